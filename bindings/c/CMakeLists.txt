@@ -1,0 +1,16 @@
+transom_generate(c ${PROJECT_BINARY_DIR})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${PROJECT_BINARY_DIR}/api/*.cpp)
+add_library(mpi_abi SHARED ${sources})
+add_library(Transom::mpi ALIAS mpi_abi)
+target_include_directories(
+  mpi_abi
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE ${PROJECT_SOURCE_DIR}/bindings ${PROJECT_BINARY_DIR})
+target_link_libraries(mpi_abi PRIVATE transom_core)
+target_link_options(mpi_abi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(mpi_abi PROPERTIES VERSION 1.0.0 SOVERSION 1 CXX_VISIBILITY_PRESET hidden
+                                         VISIBILITY_INLINES_HIDDEN ON)
+
+install(TARGETS mpi_abi EXPORT Transom LIBRARY DESTINATION lib)
+install(FILES ${PROJECT_BINARY_DIR}/include/mpi.h DESTINATION include)

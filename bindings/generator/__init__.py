@@ -1,0 +1,1 @@
+"""Generates every language's binding from the API description in ``bindings/api``."""

@@ -1,0 +1,89 @@
+"""The exported functions: each checks its arguments, calls the implementation and reports errors."""
+
+from itertools import groupby
+
+from ..model import Api, Function, Parameter
+from .arguments import argument
+from .declarations import is_pointer, prototype
+
+_BANNER = "// Generated from bindings/api.\n"
+
+
+def _implementation(function: Function) -> str:
+    return function.name.split("_", 1)[1].lower()
+
+
+def _passed(function: Function) -> list[Parameter]:
+    return [p for p in function.parameters if p.kind.name != "varargs"]
+
+
+def _declaration(function: Function) -> str:
+    arguments = ", ".join(argument(function, p, True).declaration for p in _passed(function))
+    raises = function.returns.name == "error_code" and "no_handler" not in function.flags
+    result = "void" if raises else function.returns.c_type
+    return f"{result} {_implementation(function)}({arguments});\n"
+
+
+def _error_owner(function: Function) -> str:
+    """The handle whose error handler is told of a failure."""
+    for kind in ("win", "comm", "session", "file"):
+        for parameter in function.parameters:
+            if parameter.kind.name == kind and parameter.is_input:
+                if not is_pointer(parameter):
+                    return parameter.name
+                return f"{parameter.name} ? *{parameter.name} : {parameter.kind.c_type}{{}}"
+    return "MPI_FILE_NULL" if function.chapter == "file_io" else "MPI_COMM_SELF"
+
+
+def _body(function: Function, large: bool) -> list[str]:
+    name = function.c_name(large)
+    report = f'return report_error("{name}", {_error_owner(function)});'
+    if "unsupported" in function.flags:
+        return ["try { fail_unsupported(); }", f"catch (...) {{ {report} }}"]
+
+    arguments = [argument(function, p, large) for p in _passed(function)]
+    call = f"shim::{_implementation(function)}({', '.join(a.expression for a in arguments)});"
+    if function.returns.name != "error_code" or "no_handler" in function.flags:
+        return [f"return {call}"]
+
+    checks = [a.check for a in arguments if a.check]
+    # A valid window implies a running library, which spares the fastest calls this check.
+    if not function.flags & {"anytime", "inline"}:
+        checks.insert(0, "require_running();")
+    return [
+        f'current_call = "{name}";',
+        "try {",
+        *(f"  {line}" for line in (*checks, call, "return MPI_SUCCESS;")),
+        f"}} catch (...) {{ {report} }}",
+    ]
+
+
+def _entry_point(function: Function, large: bool) -> str:
+    body = "".join(f"  {line}\n" for line in _body(function, large))
+    return (
+        f"{prototype(function, large, 'P')} {{\n{body}}}\n"
+        f'[[gnu::weak, gnu::alias("P{function.c_name(large)}")]] {prototype(function, large)};\n'
+    )
+
+
+def chapter_files(api: Api) -> dict[str, str]:
+    """For each chapter, the prototypes to implement and the entry points that call them."""
+    files = {}
+    for chapter, members in groupby(api.functions, key=lambda function: function.chapter):
+        functions = list(members)
+        declared = [f for f in functions if not f.flags & {"unsupported", "inline"}]
+        files[f"api/{chapter}.hpp"] = (
+            f'{_BANNER}#pragma once\n#include "c/arguments.hpp"\n\nnamespace transom::shim {{\n'
+            f"{''.join(map(_declaration, declared))}}}\n"
+        )
+        includes = [f"api/{chapter}.hpp", "c/error_reporting.hpp"]
+        if any("inline" in function.flags for function in functions):
+            includes.append(f"c/{chapter}/inline.hpp")
+        files[f"api/{chapter}.cpp"] = (
+            _BANNER
+            + "".join(f'#include "{path}"\n' for path in includes)
+            + '\nusing namespace transom;\nusing namespace transom::shim;\n\nextern "C" {\n'
+            + "\n".join(_entry_point(f, large) for f in functions for large in f.forms)
+            + "}\n"
+        )
+    return files

@@ -1,0 +1,66 @@
+#include "base/settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdlib>
+
+#include "base/error.hpp"
+
+namespace transom {
+
+Setting::Setting(const char *name, std::int64_t initial, std::int64_t least, std::int64_t most,
+                 const char *description)
+    : name_(name), description_(description), value_(initial), least_(least), most_(most) {}
+
+Setting::Setting(const char *name, std::initializer_list<std::string_view> words,
+                 const char *description)
+    : name_(name), description_(description), words_(words) {}
+
+std::string Setting::spelling() const {
+  return words_.empty() ? text(value_) : text(words_[value_]);
+}
+
+void Setting::assign(std::string_view spelling) {
+  const std::string word = normalised(spelling);
+  if (words_.empty()) {
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    if (error != std::errc{} || *end != '\0' || number < least_ || number > most_) {
+      fail(ErrorClass::argument, name_, " is '", spelling, "', but must be a whole number from ",
+           least_, " to ", most_);
+    }
+    value_ = number;
+    return;
+  }
+  const auto found = std::find(words_.begin(), words_.end(), word);
+  if (found == words_.end()) {
+    std::string choices;
+    for (const auto choice : words_) choices += text(choices.empty() ? "" : ", ", choice);
+    fail(ErrorClass::argument, name_, " is '", spelling, "', but must be one of: ", choices);
+  }
+  value_ = found - words_.begin();
+}
+
+namespace settings {
+
+Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
+                 "When the program's own window memory is made mappable: once traffic pays for "
+                 "it, never, or as soon as it is exposed.");
+Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
+                          "How long a waiting call polls before it sleeps.");
+
+std::span<Setting *const> all() {
+  static const std::array table{&adoption, &spin_microseconds};
+  return table;
+}
+
+void read_environment() {
+  for (Setting *setting : all()) {
+    const char *value = std::getenv(setting->name());
+    if (value != nullptr && !normalised(value).empty()) setting->assign(value);
+  }
+}
+
+}  // namespace settings
+}  // namespace transom

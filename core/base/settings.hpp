@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace transom {
+
+/// A value that the user gives in an environment variable: a number, or one of a few words.
+class Setting {
+ public:
+  Setting(const char *name, std::int64_t initial, std::int64_t least, std::int64_t most,
+          const char *description);
+  /// The value is the position of the word, and the first word is the default.
+  Setting(const char *name, std::initializer_list<std::string_view> words, const char *description);
+
+  const char *name() const { return name_; }
+  const char *description() const { return description_; }
+  std::int64_t value() const { return value_; }
+  std::string spelling() const;
+
+  /// Fails, and names what is allowed, if the text is no value of this setting.
+  void assign(std::string_view spelling);
+
+ private:
+  const char *name_;
+  const char *description_;
+  std::vector<std::string_view> words_;
+  std::int64_t value_ = 0;
+  std::int64_t least_ = 0;
+  std::int64_t most_ = 0;
+};
+
+namespace settings {
+
+enum class Adoption { automatic, off, always };
+
+extern Setting adoption;
+extern Setting spin_microseconds;
+
+std::span<Setting *const> all();
+void read_environment();
+
+}  // namespace settings
+}  // namespace transom

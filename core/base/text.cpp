@@ -1,0 +1,30 @@
+#include "base/text.hpp"
+
+#include <array>
+#include <cctype>
+#include <charconv>
+
+namespace transom {
+
+void append(std::string &out, std::string_view part) { out += part; }
+
+void append(std::string &out, std::int64_t part) { out += std::to_string(part); }
+
+void append(std::string &out, Hex part) {
+  std::array<char, 16> digits{};
+  out += "0x";
+  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), part.value, 16).ptr);
+}
+
+std::string normalised(std::string_view value) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = value.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  std::string out(value.substr(first, value.find_last_not_of(blanks) + 1 - first));
+  for (char &letter : out) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return out;
+}
+
+}  // namespace transom

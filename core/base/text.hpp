@@ -1,0 +1,36 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace transom {
+
+/// Prints as an address does.
+struct Hex {
+  std::uint64_t value;
+};
+
+void append(std::string &out, std::string_view part);
+void append(std::string &out, std::int64_t part);
+void append(std::string &out, Hex part);
+inline void append(std::string &out, char part) { out += part; }
+
+template <std::integral Integer>
+void append(std::string &out, Integer part) {
+  append(out, static_cast<std::int64_t>(part));
+}
+
+/// Joins strings and integers.
+template <class... Parts>
+std::string text(const Parts &...parts) {
+  std::string out;
+  (append(out, parts), ...);
+  return out;
+}
+
+/// Lower case, without the white space around it.
+std::string normalised(std::string_view value);
+
+}  // namespace transom

@@ -1,0 +1,77 @@
+#include "base/waiting.hpp"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <climits>
+#include <thread>
+
+#include "base/settings.hpp"
+
+namespace transom {
+namespace {
+
+constexpr unsigned spins_before_yielding = 128;
+constexpr Nanoseconds lock_nap = std::chrono::microseconds(50);
+
+bool ranks_outnumber_cores = false;
+
+void relax_processor() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb" ::: "memory");
+#endif
+}
+
+}  // namespace
+
+void set_oversubscribed(bool oversubscribed) { ranks_outnumber_cores = oversubscribed; }
+
+bool is_oversubscribed() { return ranks_outnumber_cores; }
+
+bool Backoff::pause() {
+  if (!ranks_outnumber_cores && spins_ < spins_before_yielding) {
+    ++spins_;
+    relax_processor();
+    return true;
+  }
+  const auto now = Clock::now();
+  if (!yielding_) {
+    // One round without a yield, in which the caller can wake whoever is late.
+    yielding_ = true;
+    yielding_since_ = now;
+    return true;
+  }
+  if (now - yielding_since_ >= std::chrono::microseconds(settings::spin_microseconds.value())) {
+    return false;
+  }
+  sched_yield();
+  return true;
+}
+
+void Doorbell::sleep(std::uint32_t ticket, Nanoseconds limit) {
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(limit);
+  const timespec timeout{seconds.count(), (limit - seconds).count()};
+  syscall(SYS_futex, &rings_, FUTEX_WAIT, ticket, limit == forever ? nullptr : &timeout);
+  cancel();
+}
+
+void Doorbell::wake_all() {
+  rings_.fetch_add(1);
+  syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
+}
+
+void SpinLock::lock_contended() {
+  Backoff backoff;
+  // Longer gaps let the holder keep the cache line for a run of operations.
+  for (int gap = 4; !try_lock(); gap = std::min(2 * gap, 64)) {
+    for (int step = 0; step < (backoff.is_overdue() ? 1 : gap); ++step) {
+      if (!backoff.pause()) std::this_thread::sleep_for(lock_nap);
+    }
+  }
+}
+
+}  // namespace transom

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace transom::bootstrap {
+
+/// What the launcher tells a rank: who it is, and what the other ranks have published.
+class Bootstrap {
+ public:
+  virtual ~Bootstrap() = default;
+
+  virtual int rank() const = 0;
+  virtual int size() const = 0;
+  /// MPI_APPNUM.
+  virtual int application_number() const = 0;
+  /// Ranks with the same number can share memory. Numbers run from 0 without gaps.
+  virtual int host_of(int rank) const = 0;
+
+  /// The value may hold any bytes. Other ranks can get it after the next fence().
+  virtual void put(std::string_view key, std::string_view value) = 0;
+  /// Collective over the job.
+  virtual void fence() = 0;
+  virtual std::string get(int rank, std::string_view key) = 0;
+
+  /// Tells the launcher that this rank may now exit without that being a failure.
+  virtual void finalize() = 0;
+  /// Ends the whole job with this status.
+  [[noreturn]] virtual void abort(int status) = 0;
+};
+
+/// Connects to whatever started this process. With no launcher, the job is this one rank.
+std::unique_ptr<Bootstrap> connect();
+
+}  // namespace transom::bootstrap

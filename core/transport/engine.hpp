@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+
+#include "base/function_ref.hpp"
+#include "datatype/buffer.hpp"
+#include "transport/message.hpp"
+
+// The process's one engine of ordered, reliable messages. Peers are ranks of the job, this one too.
+namespace transom::transport {
+
+int rank();
+int size();
+/// Ranks with the same number share memory.
+int host_of(int peer);
+
+/// Guards the engine and all state that its callbacks touch. It is not recursive. Releasing it
+/// makes this process's sleeping threads check their conditions again.
+class EngineLock {
+ public:
+  EngineLock();
+  ~EngineLock();
+  EngineLock(const EngineLock &) = delete;
+  EngineLock &operator=(const EngineLock &) = delete;
+};
+
+void set_receiver(Protocol protocol, Receiver &receiver);
+
+/// Needs the lock, and never waits. Returns true if the data has been read, and then does not call
+/// the observer. Without an observer, what cannot leave at once is copied.
+bool send(const Envelope &envelope, const datatype::Buffer &data, SendObserver *observer = nullptr);
+void send(const Envelope &envelope);
+
+/// Work that advances only on the program's threads, without the lock, whenever one waits or polls:
+/// a non-blocking collective, which may call a user's operation.
+class Task {
+ public:
+  /// Whether advance() has something to do. It must be cheap and safe on any thread.
+  virtual bool is_ready() const = 0;
+  /// May run on several threads at once, and within itself.
+  virtual void advance() = 0;
+
+ protected:
+  ~Task() = default;
+};
+
+/// Before the first wait. The task lives as long as the engine.
+void add_task(Task &task);
+
+/// One round of progress, for calls such as MPI_Test. Call it without the lock.
+void poll();
+
+/// Serves the channels until the condition holds. Call it without the lock. The condition runs
+/// without the lock and must not take it, so it reads atomics; whoever makes it true holds the
+/// lock. `subject` says what is awaited, such as "a message from rank 1 with tag 7", and runs only
+/// once the wait is long.
+void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject);
+
+}  // namespace transom::transport

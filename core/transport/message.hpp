@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include "base/error.hpp"
+
+namespace transom::transport {
+
+enum class Protocol : std::uint8_t { matching, rma };
+inline constexpr int protocol_count = 2;
+inline constexpr std::size_t max_header_bytes = 96;
+
+enum class Urgency : std::uint8_t {
+  /// Handled when the receiver next calls MPI.
+  normal,
+  /// Handled even if the receiver never calls MPI, provided that the sender waits or polls.
+  urgent,
+  /// Urgent, but may be held back and packed with others until the sender next waits or polls.
+  deferred,
+};
+
+/// Where a message goes, and the header that each of its fragments carries.
+struct Envelope {
+  template <class Header>
+  Envelope(int peer, Protocol protocol, Urgency urgency, const Header &header)
+      : peer(peer),
+        protocol(protocol),
+        urgency(urgency),
+        header(std::as_bytes(std::span(&header, 1))) {
+    static_assert(std::is_trivially_copyable_v<Header> && sizeof(Header) <= max_header_bytes);
+  }
+
+  int peer;
+  Protocol protocol;
+  Urgency urgency;
+  /// Payloads are cut only at multiples of this.
+  int granule = 1;
+  std::span<const std::byte> header;
+};
+
+/// A piece of a message. One sender's fragments arrive in order, and those of two of its messages
+/// never interleave. The memory is lent for the length of the call that delivers it.
+struct Fragment {
+  int source;
+  std::span<const std::byte> header;
+  std::span<const std::byte> payload;
+  /// Of the payload, within the message's data.
+  std::int64_t offset;
+  bool is_last;
+
+  /// Reads the start of the header.
+  template <class Header>
+  Header header_as() const {
+    if (header.size() < sizeof(Header))
+      fail(ErrorClass::internal, "a message's header is cut short");
+    Header copy;
+    std::memcpy(&copy, header.data(), sizeof copy);
+    return copy;
+  }
+};
+
+/// Callbacks of the engine run with its lock held, on any thread, the progress thread too. They may
+/// send. They must not wait or run the user's code, and an exception from one ends the job.
+class Receiver {
+ public:
+  virtual void receive(const Fragment &fragment) = 0;
+
+ protected:
+  ~Receiver() = default;
+};
+
+class SendObserver {
+ public:
+  /// The engine has finished reading the data of one message.
+  virtual void on_sent() = 0;
+
+ protected:
+  ~SendObserver() = default;
+};
+
+}  // namespace transom::transport

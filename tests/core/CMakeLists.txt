@@ -1,0 +1,18 @@
+find_package(GTest CONFIG QUIET)
+find_package(rapidcheck CONFIG QUIET)
+if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
+  message(STATUS "Skipping the core's tests: they need GoogleTest and RapidCheck")
+  return()
+endif()
+
+# One program for each folder of the core.
+file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(core_${folder} ${sources})
+  target_compile_options(core_${folder} PRIVATE -O0)
+  target_link_libraries(core_${folder} PRIVATE transom_core GTest::gtest_main rapidcheck)
+  add_test(NAME core.${folder} COMMAND core_${folder})
+  set_tests_properties(core.${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endforeach()
