@@ -39,7 +39,8 @@ def _body(function: Function, large: bool) -> list[str]:
     name = function.c_name(large)
     report = f'return report_error("{name}", {_error_owner(function)});'
     if "unsupported" in function.flags:
-        return ["try { fail_unsupported(); }", f"catch (...) {{ {report} }}"]
+        unused = " ".join(f"(void){p.name};" for p in _passed(function))
+        return [unused, "try { fail_unsupported(); }", f"catch (...) {{ {report} }}"]
 
     arguments = [argument(function, p, large) for p in _passed(function)]
     call = f"shim::{_implementation(function)}({', '.join(a.expression for a in arguments)});"
