@@ -10,5 +10,7 @@ namespace transom::shim {
 [[gnu::cold]] int report_error(const char *function, MPI_Win win) noexcept;
 [[gnu::cold]] int report_error(const char *function, MPI_Session session) noexcept;
 [[gnu::cold]] int report_error(const char *function, MPI_File file) noexcept;
+/// For a call that is given the handler of the object that it was to make.
+[[gnu::cold]] int report_error(const char *function, MPI_Errhandler errhandler) noexcept;
 
 }  // namespace transom::shim

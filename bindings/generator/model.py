@@ -22,6 +22,7 @@ FUNCTION_FLAGS = frozenset(
 )
 PARAMETER_FLAGS = frozenset(
     {
+        "as_handle",
         "async",
         "by_reference",
         "c_only",

@@ -29,7 +29,6 @@ namespace counters {
 extern Counter errors;
 extern Counter sleeps;
 extern Counter wakeups;
-extern Counter contended_locks;
 
 std::span<Counter *const> all();
 

@@ -42,6 +42,12 @@ void Setting::assign(std::string_view spelling) {
   value_ = found - words_.begin();
 }
 
+void Setting::override_with(std::int64_t value) {
+  const bool is_word = value >= 0 && value < std::ssize(words_);
+  assign(is_word ? text(words_[value]) : text(value));
+  is_overridden_ = true;
+}
+
 namespace settings {
 
 Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
@@ -57,6 +63,7 @@ std::span<Setting *const> all() {
 
 void read_environment() {
   for (Setting *setting : all()) {
+    if (setting->is_overridden()) continue;
     const char *value = std::getenv(setting->name());
     if (value != nullptr && !normalised(value).empty()) setting->assign(value);
   }

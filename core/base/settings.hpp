@@ -21,9 +21,16 @@ class Setting {
   const char *description() const { return description_; }
   std::int64_t value() const { return value_; }
   std::string spelling() const;
+  /// Empty for a number.
+  const std::vector<std::string_view> &words() const { return words_; }
+  std::int64_t least() const { return least_; }
+  std::int64_t most() const { return most_; }
 
   /// Fails, and names what is allowed, if the text is no value of this setting.
   void assign(std::string_view spelling);
+  /// As assign(), for the program's own choice, which the environment then no longer changes.
+  void override_with(std::int64_t value);
+  bool is_overridden() const { return is_overridden_; }
 
  private:
   const char *name_;
@@ -32,6 +39,7 @@ class Setting {
   std::int64_t value_ = 0;
   std::int64_t least_ = 0;
   std::int64_t most_ = 0;
+  bool is_overridden_ = false;
 };
 
 namespace settings {

@@ -8,6 +8,7 @@
 #include <climits>
 #include <thread>
 
+#include "base/counters.hpp"
 #include "base/settings.hpp"
 
 namespace transom {
@@ -55,11 +56,13 @@ bool Backoff::pause() {
 void Doorbell::sleep(std::uint32_t ticket, Nanoseconds limit) {
   const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(limit);
   const timespec timeout{seconds.count(), (limit - seconds).count()};
+  counters::sleeps.add();
   syscall(SYS_futex, &rings_, FUTEX_WAIT, ticket, limit == forever ? nullptr : &timeout);
   cancel();
 }
 
 void Doorbell::wake_all() {
+  counters::wakeups.add();
   rings_.fetch_add(1);
   syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
 }

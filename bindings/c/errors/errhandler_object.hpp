@@ -35,4 +35,7 @@ std::shared_ptr<ErrhandlerObject> errhandler_of(ErrorOwner owner);
 /// Safe while another thread sets the handler of the object that `member` belongs to.
 std::shared_ptr<ErrhandlerObject> read_errhandler(const std::shared_ptr<ErrhandlerObject> &member);
 
+/// No file can be opened, so MPI_FILE_NULL alone has a handler.
+void require_null_file(MPI_File file);
+
 }  // namespace transom::shim

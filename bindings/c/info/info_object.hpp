@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,5 +19,11 @@ struct InfoObject {
   std::optional<bool> get_boolean(std::string_view key) const;
   void set(std::string_view key, std::string_view value);
 };
+
+/// Gives the program a new handle, which it must free.
+MPI_Info publish_info(InfoObject info);
+
+/// The value of the key "mpi_memory_alloc_kinds": the kinds of memory that buffers may lie in.
+inline constexpr std::string_view memory_kinds = "mpi,system";
 
 }  // namespace transom::shim

@@ -48,6 +48,8 @@ def argument(function: Function, parameter: Parameter, large: bool) -> Argument:
     if kind.is_handle and is_checked and kind.name != "file":
         if kind.name == "info" and function.chapter != "info":
             return Argument(f"const InfoObject &{name}", f"hints({name})")
+        if "as_handle" in parameter.flags:
+            return Argument(f"{kind.c_type} {name}", name, f'lookup({name}, "{name}");')
         object_type = f"{kind.name.capitalize()}Object"
         binding = f'{object_type} &{name}_object = lookup({name}, "{name}");'
         return Argument(f"{object_type} &{name}", f"{name}_object", binding)

@@ -26,13 +26,17 @@ def _declaration(function: Function) -> str:
 
 def _error_owner(function: Function) -> str:
     """The handle whose error handler is told of a failure."""
-    for kind in ("win", "comm", "session", "file"):
+    if function.chapter == "file_io":
+        return "MPI_FILE_NULL"
+    # A call that names no object, but the handler for the one it makes, reports to that handler.
+    for kind in ("win", "comm", "session", "file", "errhandler"):
         for parameter in function.parameters:
             if parameter.kind.name == kind and parameter.is_input:
                 if not is_pointer(parameter):
                     return parameter.name
-                return f"{parameter.name} ? *{parameter.name} : {parameter.kind.c_type}{{}}"
-    return "MPI_FILE_NULL" if function.chapter == "file_io" else "MPI_COMM_SELF"
+                if kind != "errhandler":
+                    return f"{parameter.name} ? *{parameter.name} : {parameter.kind.c_type}{{}}"
+    return "MPI_COMM_NULL"
 
 
 def _body(function: Function, large: bool) -> list[str]:

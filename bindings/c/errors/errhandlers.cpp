@@ -1,0 +1,157 @@
+#include <array>
+#include <mutex>
+
+#include "api/errors.hpp"
+#include "c/communicators/comm_object.hpp"
+#include "c/errors/errhandler_object.hpp"
+#include "c/one_sided/win_object.hpp"
+#include "c/sessions/session_object.hpp"
+
+namespace transom::shim {
+namespace {
+
+using ErrhandlerPtr = std::shared_ptr<ErrhandlerObject>;
+using Action = ErrhandlerObject::Action;
+
+/// In the order of ErrorOwner's alternatives, which is also that of the functions in Behaviour.
+constexpr std::array owner_nouns{"communicators", "windows", "sessions", "files"};
+
+/// Guards every object's `errhandler` member, and each handler's handle and count.
+std::mutex errhandler_mutex;
+
+/// Handlers may be used before MPI_Init.
+[[gnu::constructor]] void publish_predefined_errhandlers() {
+  for (const MPI_Errhandler handle : {MPI_ERRORS_ARE_FATAL, MPI_ERRORS_ABORT, MPI_ERRORS_RETURN}) {
+    const Action action = handle == MPI_ERRORS_RETURN ? Action::return_code : Action::end_job;
+    publish_predefined(handle,
+                       std::make_shared<ErrhandlerObject>(ErrhandlerObject{action, handle}));
+  }
+}
+
+bool is_predefined(const ErrhandlerObject &errhandler) {
+  return std::holds_alternative<Action>(errhandler.behaviour);
+}
+
+/// That of MPI_FILE_NULL, the only file. Null until the program sets one.
+ErrhandlerPtr &file_errhandler() {
+  static auto *const member = new ErrhandlerPtr;
+  return *member;
+}
+
+template <class Function>
+void create(Function *function, MPI_Errhandler *errhandler) {
+  require_pointer(function, "the handler function");
+  const auto object = std::make_shared<ErrhandlerObject>();
+  object->behaviour = function;
+  object->handles_given = 1;
+  *errhandler = object->handle = publish<MPI_Errhandler>(object);
+}
+
+void set(ErrhandlerPtr &member, ErrorOwner kind, ErrhandlerObject &errhandler) {
+  ErrhandlerPtr replacement = errhandler_for(kind, errhandler);
+  const std::lock_guard guard(errhandler_mutex);
+  member.swap(replacement);
+}
+
+MPI_Errhandler give_handle(const ErrhandlerPtr &member, MPI_Errhandler initial) {
+  const std::lock_guard guard(errhandler_mutex);
+  if (!member) return initial;
+  if (is_predefined(*member)) return member->handle;
+  if (member->handles_given == 0) member->handle = publish<MPI_Errhandler>(member);
+  ++member->handles_given;
+  return member->handle;
+}
+
+template <class Handle>
+ErrhandlerPtr errhandler_behind(Handle handle) {
+  const auto object = share(handle);
+  return object ? read_errhandler(object->errhandler) : nullptr;
+}
+
+ErrhandlerPtr errhandler_behind(MPI_File /*file*/) { return read_errhandler(file_errhandler()); }
+
+}  // namespace
+
+ErrhandlerPtr errhandler_for(ErrorOwner owner, ErrhandlerObject &errhandler) {
+  if (!is_predefined(errhandler) && errhandler.behaviour.index() - 1 != owner.index()) {
+    fail(ErrorClass::errhandler, "the error handler was made for ",
+         owner_nouns.at(errhandler.behaviour.index() - 1), ", not for ",
+         owner_nouns.at(owner.index()));
+  }
+  const std::lock_guard guard(errhandler_mutex);
+  return share(errhandler.handle);
+}
+
+ErrhandlerPtr errhandler_of(ErrorOwner owner) {
+  return std::visit([](auto handle) { return errhandler_behind(handle); }, owner);
+}
+
+ErrhandlerPtr read_errhandler(const ErrhandlerPtr &member) {
+  const std::lock_guard guard(errhandler_mutex);
+  return member;
+}
+
+void require_null_file(MPI_File file) {
+  if (file == MPI_FILE_NULL) return;
+  fail(ErrorClass::file, "file (", Hex{number_of(file)}, ") is no open file, nor MPI_FILE_NULL");
+}
+
+void errhandler_free(MPI_Errhandler *errhandler) {
+  const std::lock_guard guard(errhandler_mutex);
+  ErrhandlerObject &object = lookup(*errhandler, "errhandler");
+  if (!is_predefined(object) && --object.handles_given == 0) retire(errhandler);
+  *errhandler = MPI_ERRHANDLER_NULL;
+}
+
+void comm_create_errhandler(MPI_Comm_errhandler_function *function, MPI_Errhandler *errhandler) {
+  create(function, errhandler);
+}
+
+void comm_set_errhandler(CommObject &comm, ErrhandlerObject &errhandler) {
+  set(comm.errhandler, MPI_COMM_NULL, errhandler);
+}
+
+void comm_get_errhandler(CommObject &comm, MPI_Errhandler *errhandler) {
+  *errhandler = give_handle(comm.errhandler, MPI_ERRORS_ARE_FATAL);
+}
+
+void win_create_errhandler(MPI_Win_errhandler_function *function, MPI_Errhandler *errhandler) {
+  create(function, errhandler);
+}
+
+void win_set_errhandler(WinObject &win, ErrhandlerObject &errhandler) {
+  set(win.errhandler, MPI_WIN_NULL, errhandler);
+}
+
+void win_get_errhandler(WinObject &win, MPI_Errhandler *errhandler) {
+  *errhandler = give_handle(win.errhandler, MPI_ERRORS_ARE_FATAL);
+}
+
+void session_create_errhandler(MPI_Session_errhandler_function *function,
+                               MPI_Errhandler *errhandler) {
+  create(function, errhandler);
+}
+
+void session_set_errhandler(SessionObject &session, ErrhandlerObject &errhandler) {
+  set(session.errhandler, MPI_SESSION_NULL, errhandler);
+}
+
+void session_get_errhandler(SessionObject &session, MPI_Errhandler *errhandler) {
+  *errhandler = give_handle(session.errhandler, MPI_ERRORS_ARE_FATAL);
+}
+
+void file_create_errhandler(MPI_File_errhandler_function *function, MPI_Errhandler *errhandler) {
+  create(function, errhandler);
+}
+
+void file_set_errhandler(MPI_File file, ErrhandlerObject &errhandler) {
+  require_null_file(file);
+  set(file_errhandler(), file, errhandler);
+}
+
+void file_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
+  require_null_file(file);
+  *errhandler = give_handle(file_errhandler(), MPI_ERRORS_RETURN);
+}
+
+}  // namespace transom::shim
