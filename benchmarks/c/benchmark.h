@@ -1,0 +1,59 @@
+/* What every row of the benchmark uses. It is plain standard MPI, built unchanged for each peer. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern int rank, ranks;
+
+/* The row being run is a word such as "rma,call=put,bytes=64K": a kind, and then its settings. */
+extern const char *row;
+long number_setting(const char *key, long otherwise);
+/* The position of the value among choices such as "put get". The first is the default. */
+int choice_setting(const char *key, const char *choices);
+
+/* Ends the job unless the condition holds. */
+void require(bool condition, const char *what);
+void *zeroed_memory(size_t bytes);
+/* A well-mixed function of its argument, and one to one. */
+uint64_t scramble(uint64_t value);
+
+typedef void Body(void *state, long iterations);
+/* Collective. Warms up, and gives an iteration's nanoseconds on the slowest rank. */
+double measure(Body *body, void *state);
+/* A body calls these around work that is not to be timed. */
+void pause_clock(void);
+void resume_clock(void);
+double seconds_now(void);
+double median(double *values, int count);
+
+/* A window whose flavour the row's "window" setting gives. Its unit is a byte. */
+typedef struct {
+  MPI_Win win;
+  int flavor;
+  char *base;
+  MPI_Aint *starts; /* The displacement of each rank's first byte. */
+} Window;
+
+enum { ALLOCATE, SHARED, CREATE, DYNAMIC };
+int window_flavor(void);
+/* Its memory is zero. */
+Window open_window(MPI_Aint bytes);
+void close_window(Window *window);
+/* Brackets local loads and stores, outside any epoch, and orders them with other ranks' work. */
+void begin_local_access(const Window *window);
+void end_local_access(const Window *window);
+
+/* The kinds of row. Each checks its data, and returns nanoseconds. */
+double time_rma(void);
+double time_threads(void);
+double time_busy_target(void);
+double time_lifetime(void);
+double time_message(void);
+double time_halo(void);
+double time_hash_table(void);
+double time_matrix_multiply(void);
+double time_random_access(void);

@@ -1,0 +1,1 @@
+"""Builds the contestants, runs them in turn, and reports."""

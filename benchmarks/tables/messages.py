@@ -1,0 +1,21 @@
+"""Point-to-point calls and the common collectives."""
+
+from driver.table import Row, Table
+
+SIZES = {"8 B": "8", "1 KiB": "1K", "64 KiB": "64K", "1 MiB": "1M", "16 MiB": "16M"}
+COLLECTIVES = ("bcast", "reduce", "allreduce", "allgather", "alltoall")
+
+
+def table(ranks: int, point_to_point: list[str], sizes: list[str]) -> Table:
+    rows = [Row("barrier", "message,call=barrier", 1, ranks=ranks)]
+    for call in (*point_to_point, *COLLECTIVES):
+        for size in sizes:
+            word = f"message,call={call},bytes={SIZES[size]}"
+            rows.append(Row(f"{call.replace('_', ' ')}, {size}", word, 1, ranks=ranks))
+    return Table(f"messages{ranks}", f"Messages and collectives on {ranks} ranks", rows)
+
+
+TABLES = [
+    table(2, ["round_trip", "stream"], list(SIZES)),
+    table(8, ["ring"], ["8 B", "64 KiB", "16 MiB"]),
+]

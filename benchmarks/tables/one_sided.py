@@ -1,0 +1,140 @@
+"""The headline tables: one-sided calls from C, on one host and between two."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from driver.table import Contestant, Row, Table, c_contestants
+from driver.workshop import Workshop
+
+COLUMN = "layout=vector,count=1024,stride=16"
+PATCH = "layout=patch,count=4096"
+SCATTERED = "layout=scattered,count=1000"
+HUGE = "bytes=32M,warm_up=5"
+
+
+def rma_rows(window: str, rows: Sequence[tuple[str, str, float]]) -> list[Row]:
+    return [Row(label, f"rma,window={window},{word}", goal) for label, word, goal in rows]
+
+
+ALLOCATED = [
+    ("put, 8 B", "call=put", 2),
+    ("get, 8 B", "call=get", 2),
+    ("put, 8 B, one flush per 64", "call=put,batch=64", 2),
+    ("fetch-and-op", "call=fetch_and_op,type=int64", 2),
+    ("compare-and-swap", "call=compare_and_swap,type=int64", 2),
+    ("MPI_Rget and wait", "call=rget,sync=none", 2),
+    ("lock, put, unlock", "call=put,sync=lock", 2),
+    ("put, 1,000 B", "call=put,bytes=1000", 1.5),
+    ("sum of 125 doubles", "call=accumulate,count=125", 1.5),
+    ("put, 64 KiB", "call=put,bytes=64K", 0.95),
+    ("get, 64 KiB", "call=get,bytes=64K", 0.95),
+    ("sum, 64 KiB", "call=accumulate,bytes=64K", 0.95),
+    ("put, 32 MiB", "call=put,bytes=32M", 0.95),
+    ("put to a column of 1,024", f"call=put,{COLUMN}", 0.95),
+    ("put to a 64x64 patch", f"call=put,{PATCH}", 0.95),
+    ("put to 1,000 scattered doubles", f"call=put,{SCATTERED}", 0.95),
+    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 5),
+    ("sum into 1,000 scattered doubles", f"call=accumulate,{SCATTERED}", 5),
+    ("put and fence", "call=put,sync=fence", 1.2),
+    ("post, start, put, complete, wait", "call=put,sync=post_start", 1.2),
+]
+JOBS = [
+    Row("8 B send and receive, round trip", "message,call=round_trip,bytes=8", 1.2),
+    Row("allreduce, 8 B", "message,call=allreduce,bytes=8", 1.2),
+    Row("allocate and free", "lifetime,window=allocate,bytes=4K,operations=0", 1),
+    Row("fetch-and-op from two threads", "threads,window=allocate", 2, program="c_threads"),
+    Row("fence, 8 ranks", "rma,window=allocate,call=none,sync=fence", 1.5, ranks=8),
+    Row("start, init, finalize, 2 ranks", "nothing", 10, whole_job=True),
+    Row("start, init, finalize, 16 ranks", "nothing", 10, whole_job=True, ranks=16),
+]
+OWN_MEMORY = [
+    ("put, 8 B", "call=put", 10),
+    ("get, 8 B", "call=get", 10),
+    ("put, 1,000 B", "call=put,bytes=1000", 10),
+    ("get, 1,000 B", "call=get,bytes=1000", 10),
+    ("put, 8 B, one flush per 64", "call=put,batch=64", 10),
+    ("fetch-and-op", "call=fetch_and_op,type=int64", 10),
+    ("compare-and-swap", "call=compare_and_swap,type=int64", 10),
+    ("sum of 4 doubles", "call=accumulate,count=4", 10),
+    ("lock, put, unlock", "call=put,sync=lock", 10),
+    ("put, 1 MiB", "call=put,bytes=1M", 2),
+    ("sum of 8,192 doubles", "call=accumulate,count=8192", 2),
+    ("put to a column of 1,024", f"call=put,{COLUMN}", 2),
+    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 2),
+    ("put, 32 MiB", f"call=put,{HUGE}", 1.5),
+    ("get, 32 MiB", f"call=get,{HUGE}", 1.5),
+    ("fetch-and-op, 4-byte window", "call=fetch_and_op,type=int,margin=0", 1),
+    ("put, 8 B, 8-byte window", "call=put,margin=0", 1),
+]
+MESSAGED = [
+    ("messaged: put, 8 B", "call=put", 1),
+    ("messaged: get, 8 B", "call=get", 1),
+    ("messaged: fetch-and-op", "call=fetch_and_op,type=int64", 1),
+    ("messaged: lock, put, unlock", "call=put,sync=lock", 1),
+]
+BETWEEN_HOSTS = [
+    ("put, 8 B, one flush per 64", "call=put,batch=64", 10),
+    ("lock, put, unlock", "call=put,sync=lock", 2),
+    ("put, 8 B", "call=put", 0.9),
+    ("get, 8 B", "call=get", 0.9),
+    ("fetch-and-op", "call=fetch_and_op,type=int64", 0.9),
+    ("compare-and-swap", "call=compare_and_swap,type=int64", 0.9),
+    ("put, 64 KiB", "call=put,bytes=64K", 0.9),
+    ("put, 4 MiB", "call=put,bytes=4M", 0.9),
+    ("get, 4 MiB", "call=get,bytes=4M", 0.9),
+    ("put to a column of 1,024", f"call=put,{COLUMN}", 0.9),
+    ("get from a 64x64 patch", f"call=get,{PATCH}", 0.9),
+    ("sum of 8,192 doubles", "call=accumulate,count=8192", 0.9),
+    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 0.9),
+    ("put and fence", "call=put,sync=fence", 0.9),
+]
+
+
+def own_memory_rows(window: str) -> list[Row]:
+    label = "lock, fetch-and-op, unlock while the target computes"
+    busy = Row(label, f"busy_target,window={window}", limit_ns=20_000)
+    messaged = [*rma_rows(window, MESSAGED), replace(busy, label=f"messaged: {label}")]
+    return [
+        *rma_rows(window, OWN_MEMORY),
+        busy,
+        Row("create and free, 4 KiB", f"lifetime,window={window},bytes=4K,operations=0", 1),
+        Row("create and free, 64 MiB", f"lifetime,window={window},bytes=64M,operations=0", 1),
+        *(replace(row, adoption_off=True) for row in messaged),
+    ]
+
+
+SHORT_LIVED = [
+    Row(
+        f"{size} {unit}iB, {puts:,} {'put' if puts == 1 else 'puts'}",
+        f"lifetime,window=create,bytes={size}{unit},operations={puts}",
+        0.5,
+    )
+    for size, unit in ((4, "K"), (1, "M"), (64, "M"), (1, "G"))
+    for puts in (1, 100, 100_000)
+]
+
+
+def against_adoption_off(workshop: Workshop) -> list[Contestant]:
+    ours, *peers = c_contestants(workshop)
+    off = replace(ours, name="Adoption off", role="peer", environment={"TRANSOM_ADOPTION": "off"})
+    return [ours, off, *(replace(peer, role="reference") for peer in peers)]
+
+
+TABLES = [
+    Table("allocated", "Allocated windows", rma_rows("allocate", ALLOCATED) + JOBS),
+    Table("shared", "Shared windows", rma_rows("shared", ALLOCATED)),
+    Table("created", "MPI_Win_create on malloc memory", own_memory_rows("create")),
+    Table("dynamic", "Dynamic windows on malloc memory", own_memory_rows("dynamic")),
+    Table(
+        "short_lived",
+        "A created window's whole life, against adoption off",
+        SHORT_LIVED,
+        against_adoption_off,
+    ),
+    Table(
+        "hosts",
+        "Between hosts, over TCP on loopback",
+        rma_rows("create", BETWEEN_HOSTS),
+        between_hosts=True,
+    ),
+]
