@@ -23,13 +23,8 @@ struct Buffer {
   std::int64_t bytes() const { return count * type->size(); }
 };
 
-/// The bytes first..end, relative to a buffer's address, that hold all of its data.
-struct Span {
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-};
-
-/// Fails with ErrorClass::count if the span or the packed size does not fit in 64 bits.
+/// The bytes, relative to a buffer's address, that hold all of its data. Fails with
+/// ErrorClass::count if the span or the packed size does not fit in 64 bits.
 Span span_of(const Datatype &type, std::int64_t count);
 
 }  // namespace transom::datatype

@@ -61,6 +61,14 @@ enum class Operation : std::uint8_t {
 inline constexpr int element_count = static_cast<int>(Element::none) + 1;
 inline constexpr int operation_count = static_cast<int>(Operation::no_op) + 1;
 
+constexpr bool is_integer(Element element) { return element <= Element::uint64; }
+constexpr bool is_complex(Element element) {
+  return element >= Element::complex16 && element <= Element::complex128;
+}
+constexpr bool is_logical(Element element) {
+  return element >= Element::logical8 && element <= Element::logical128;
+}
+
 /// The standard's name, such as "MPI_SUM".
 const char *name(Operation operation);
 

@@ -14,10 +14,17 @@ using DenseKernel = void (*)(std::byte *to, const std::byte *from, std::int64_t 
 /// The same for one element.
 using ScalarKernel = void (*)(std::byte *to, const std::byte *from);
 
+struct Places;
+/// The same for `count` elements that lie apart.
+using ScatteredKernel = void (*)(const Places &to, const Places &from, std::int64_t count);
+
 /// By element, then operation. Every pairing that a type supports has an entry, replace and no_op
 /// included.
 extern std::array<std::array<DenseKernel, operation_count>, element_count> dense_kernels;
 extern const std::array<std::array<ScalarKernel, operation_count>, element_count> scalar_kernels;
+/// Only the common elements have these.
+extern const std::array<std::array<ScatteredKernel, operation_count>, element_count>
+    scattered_kernels;
 
 inline DenseKernel dense_kernel(Element element, Operation operation) {
   return dense_kernels[static_cast<int>(element)][static_cast<int>(operation)];
@@ -25,6 +32,10 @@ inline DenseKernel dense_kernel(Element element, Operation operation) {
 
 inline ScalarKernel scalar_kernel(Element element, Operation operation) {
   return scalar_kernels[static_cast<int>(element)][static_cast<int>(operation)];
+}
+
+inline ScatteredKernel scattered_kernel(Element element, Operation operation) {
+  return scattered_kernels[static_cast<int>(element)][static_cast<int>(operation)];
 }
 
 /// memmove, with the sizes of common scalars inline.

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cfloat>
+#include <cstdint>
+#include <type_traits>
+
+#include "datatype/element.hpp"
+
+// What each operation means, once for scalars and for the compiler's vectors alike.
+namespace transom::datatype {
+
+/// Stands for a type that this compiler lacks. It can be moved, but has no arithmetic.
+template <int Bytes>
+struct Opaque {
+  char bytes[Bytes];
+};
+
+#if defined(__aarch64__)
+using Half = __fp16;
+#elif defined(__FLT16_MAX__)
+using Half = _Float16;
+#else
+using Half = Opaque<2>;
+#endif
+
+#if LDBL_MANT_DIG == 113
+using Quad = long double;
+#else
+using Quad = __float128;
+#endif
+
+template <class Real>
+struct Complex {
+  Real real;
+  Real imaginary;
+
+  Complex operator+(const Complex &other) const {
+    return {static_cast<Real>(real + other.real), static_cast<Real>(imaginary + other.imaginary)};
+  }
+  Complex operator*(const Complex &other) const {
+    return {static_cast<Real>(real * other.real - imaginary * other.imaginary),
+            static_cast<Real>(real * other.imaginary + imaginary * other.real)};
+  }
+};
+
+template <class Value, class Location>
+struct Located {
+  Value value;
+  Location location;
+};
+
+/// Sums and products of integers must be given unsigned types, in which they wrap. The arguments
+/// are references because the way to pass a wide vector by value depends on the instruction set.
+template <Operation operation, class T>
+[[gnu::always_inline]] inline void combine(T &to, const T &from) {
+  using enum Operation;
+  if constexpr (operation == sum) {
+    to = from + to;
+  } else if constexpr (operation == product && std::is_same_v<T, std::uint16_t>) {
+    to = static_cast<unsigned>(from) * to;  // Promotion to int would let it overflow.
+  } else if constexpr (operation == product) {
+    to = from * to;
+  } else if constexpr (operation == min) {
+    to = from < to ? from : to;
+  } else if constexpr (operation == max) {
+    to = from > to ? from : to;
+  } else if constexpr (operation == bit_and) {
+    to &= from;
+  } else if constexpr (operation == bit_or) {
+    to |= from;
+  } else if constexpr (operation == bit_xor) {
+    to ^= from;
+  } else if constexpr (operation >= logical_and && operation <= logical_xor) {
+    constexpr Operation bitwise = operation == logical_and  ? bit_and
+                                  : operation == logical_or ? bit_or
+                                                            : bit_xor;
+    const T zero{};
+    const T one = zero + 1;
+    const T truth = from != zero ? one : zero;
+    to = to != zero ? one : zero;
+    combine<bitwise>(to, truth);
+  } else if constexpr (operation == min_location || operation == max_location) {
+    const bool wins = operation == min_location ? from.value < to.value : from.value > to.value;
+    if (wins || (from.value == to.value && from.location < to.location)) to = from;
+  } else {
+    static_assert(operation == replace);
+    to = from;
+  }
+}
+
+}  // namespace transom::datatype

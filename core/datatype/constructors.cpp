@@ -1,0 +1,115 @@
+#include "datatype/constructors.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace transom::datatype {
+namespace {
+
+DatatypePtr make(TypeMap map) { return std::make_shared<Datatype>(std::move(map)); }
+
+/// Gives part of one dimension the bounds of all `size` instances.
+DatatypePtr spanning(Composer &part, std::int64_t size, const Datatype &type) {
+  return resized(*part.finish(), 0, checked_product(size, type.extent()));
+}
+
+DatatypePtr dealt(const Deal &deal, const Datatype &type) {
+  const std::int64_t whole_blocks = deal.size / deal.block;
+  const std::int64_t own_blocks =
+      whole_blocks / deal.processes + (deal.position < whole_blocks % deal.processes ? 1 : 0);
+  const auto offset_of = [&](std::int64_t block) {
+    return checked_product(block * deal.block, type.extent());
+  };
+  Composer share;
+  DatatypePtr blocks;
+  if (own_blocks > 0) {
+    const std::int64_t stride = own_blocks > 1 ? offset_of(deal.processes) : 0;
+    blocks = strided(own_blocks, stride, *contiguous(deal.block, type));
+    share.add(offset_of(deal.position), 1, *blocks);
+  }
+  const bool has_rest = whole_blocks % deal.processes == deal.position;
+  share.add(offset_of(whole_blocks), has_rest ? deal.size % deal.block : 0, type);
+  return spanning(share, deal.size, type);
+}
+
+}  // namespace
+
+DatatypePtr contiguous(std::int64_t count, const Datatype &type) {
+  return strided(count, type.extent(), type);
+}
+
+DatatypePtr strided(std::int64_t count, std::int64_t stride, const Datatype &type) {
+  TypeMap map = type.map();
+  map.data.layout = repeat(count, stride, map.data.layout);
+  if (count == 0) map.markers.reset();
+  if (map.markers) map.markers = swept(*map.markers, count, stride);
+  return make(std::move(map));
+}
+
+DatatypePtr resized(const Datatype &type, std::int64_t lower_bound, std::int64_t extent) {
+  TypeMap map = type.map();
+  map.markers = Span{lower_bound, checked_sum(lower_bound, extent)};
+  return make(std::move(map));
+}
+
+DatatypePtr duplicate(const Datatype &type) {
+  DatatypePtr copy = make(type.map());
+  if (type.is_committed()) copy->commit();
+  return copy;
+}
+
+void Composer::add(std::int64_t displacement, std::int64_t count, const Datatype &type) {
+  const TypeMap &part = type.map();
+  if (count > 0 && part.markers) {
+    const Span markers = shifted(swept(*part.markers, count, type.extent()), displacement);
+    map_.markers = map_.markers ? hull(*map_.markers, markers) : markers;
+  }
+  // A block without data gives its basic type only to a type that has no data at all.
+  if (parts_.empty()) map_.basic = part.basic;
+  const std::int64_t bytes = checked_product(count, type.size());
+  if (bytes == 0) return;
+  if (map_.basic != part.basic) map_.basic = nullptr;
+  map_.alignment = std::max(map_.alignment, part.alignment);
+  add_signature(bytes, type);
+
+  const std::int64_t origin = checked_sum(displacement, part.data.origin);
+  if (part.data.layout->is_run() && (count == 1 || type.extent() == type.size())) {
+    layout_.add_block(origin, bytes);
+    return;
+  }
+  if (count != last_.count || &type != last_.type) {
+    last_ = {count, &type, repeat(count, type.extent(), part.data.layout)};
+  }
+  layout_.add(origin, last_.layout);
+}
+
+void Composer::add_signature(std::int64_t bytes, const Datatype &type) {
+  const SignaturePtr &signature = type.map().signature;
+  if (parts_.empty() || parts_.back().signature != signature) parts_.push_back({0, signature});
+  parts_.back().count = checked_sum(parts_.back().count, bytes / signature->size);
+}
+
+DatatypePtr Composer::finish() {
+  map_.data = layout_.finish();
+  if (parts_.size() == 1) map_.signature = parts_.front().signature;
+  if (parts_.size() > 1) map_.signature = std::make_shared<Signature>(std::move(parts_));
+  return make(std::move(map_));
+}
+
+DatatypePtr subarray(std::span<const Slice> dimensions, const Datatype &type) {
+  DatatypePtr inner = type.shared_from_this();
+  for (const Slice &slice : dimensions) {
+    Composer share;
+    share.add(checked_product(slice.start, inner->extent()), slice.subsize, *inner);
+    inner = spanning(share, slice.size, *inner);
+  }
+  return inner;
+}
+
+DatatypePtr distributed_array(std::span<const Deal> dimensions, const Datatype &type) {
+  DatatypePtr inner = type.shared_from_this();
+  for (const Deal &deal : dimensions) inner = dealt(deal, *inner);
+  return inner;
+}
+
+}  // namespace transom::datatype

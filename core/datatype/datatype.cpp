@@ -1,0 +1,75 @@
+#include "datatype/datatype.hpp"
+
+#include <array>
+#include <atomic>
+#include <utility>
+
+#include "base/text.hpp"
+#include "datatype/buffer.hpp"
+
+namespace transom::datatype {
+namespace {
+
+constinit std::atomic<std::uint64_t> next_serial{1};
+
+}  // namespace
+
+Datatype::Datatype(TypeMap map)
+    : size_(map.data.layout->size),
+      basic_(map.basic),
+      serial_(next_serial.fetch_add(1, std::memory_order_relaxed)),
+      map_(std::move(map)) {
+  if (size_ == 0) map_.data.origin = 0;
+  const Span data = shifted(map_.data.layout->span, map_.data.origin);
+  const std::int64_t true_extent = checked_difference(data.end, data.first);
+  true_lower_bound_ = data.first;
+  true_upper_bound_ = data.end;
+
+  const std::int64_t padding = (map_.alignment - true_extent % map_.alignment) % map_.alignment;
+  const Span bounds =
+      map_.markers ? *map_.markers : Span{data.first, checked_sum(data.end, padding)};
+  lower_bound_ = bounds.first;
+  extent_ = checked_difference(bounds.end, bounds.first);
+
+  if (basic_ != nullptr) {
+    element_ = basic_->element_;
+    operations_ = basic_->operations_;
+  }
+}
+
+Datatype::Datatype(TypeMap map, const Identity &identity) : Datatype(std::move(map)) {
+  basic_ = map_.basic = this;
+  name_ = identity.name;
+  element_ = identity.element;
+  operations_ = identity.operations;
+  comparable_ = identity.supports_compare_and_swap;
+  commit();
+}
+
+void Datatype::commit() const {
+  if (committed_) return;
+  dense_ = map_.data.layout->is_run() && map_.data.origin == 0 && extent_ == size_;
+  committed_ = true;
+}
+
+std::string Datatype::description() const {
+  if (is_predefined()) return name_;
+  if (basic_ != nullptr) return text("a derived type of ", basic_->name_);
+  return size_ == 0 ? "an empty derived type" : "a derived type of several predefined types";
+}
+
+Span span_of(const Datatype &type, std::int64_t count) {
+  if (checked_product(count, type.size()) == 0) return {};
+  const Span span = swept({type.true_lower_bound(), type.true_upper_bound()}, count, type.extent());
+  checked_difference(span.end, span.first);
+  return span;
+}
+
+const char *name(Operation operation) {
+  static constexpr std::array<const char *, operation_count> names{
+      "MPI_SUM",  "MPI_MIN", "MPI_MAX",  "MPI_PROD",   "MPI_BAND",   "MPI_BOR",     "MPI_BXOR",
+      "MPI_LAND", "MPI_LOR", "MPI_LXOR", "MPI_MINLOC", "MPI_MAXLOC", "MPI_REPLACE", "MPI_NO_OP"};
+  return names[static_cast<int>(operation)];
+}
+
+}  // namespace transom::datatype

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "datatype/layout.hpp"
+
+namespace transom::datatype {
+
+/// The addresses of a series of blocks.
+struct Places {
+  std::byte *base = nullptr;
+  Steps steps;
+
+  std::byte *operator[](std::int64_t index) const { return base + steps[index]; }
+  Places shifted(std::int64_t bytes) const { return {base + bytes, steps}; }
+  /// Without the first `index` blocks.
+  Places from(std::int64_t index) const {
+    if (steps.offsets != nullptr) return {base, {0, steps.offsets + index}};
+    return shifted(index * steps.stride);
+  }
+};
+
+/// Calls move(to[i], from[i]) in order, in a loop of its own for each kind of steps.
+template <class Move>
+[[gnu::always_inline]] inline void for_each_pair(const Places &to, const Places &from,
+                                                 std::int64_t count, Move move) {
+  // Copies, because a store through std::byte might otherwise have changed them.
+  std::byte *target = to.base;
+  const std::byte *source = from.base;
+  const auto [to_stride, to_offsets] = to.steps;
+  const auto [from_stride, from_offsets] = from.steps;
+  if (to_offsets == nullptr && from_offsets == nullptr) {
+#pragma GCC unroll 2
+    for (; count > 0; --count, target += to_stride, source += from_stride) move(target, source);
+  } else if (from_offsets == nullptr) {
+#pragma GCC unroll 2
+    for (std::int64_t i = 0; i < count; ++i, source += from_stride) {
+      move(target + to_offsets[i], source);
+    }
+  } else if (to_offsets == nullptr) {
+#pragma GCC unroll 2
+    for (std::int64_t i = 0; i < count; ++i, target += to_stride) {
+      move(target, source + from_offsets[i]);
+    }
+  } else {
+    for (std::int64_t i = 0; i < count; ++i) move(target + to_offsets[i], source + from_offsets[i]);
+  }
+}
+
+}  // namespace transom::datatype
