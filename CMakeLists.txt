@@ -24,6 +24,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 find_package(Threads REQUIRED)
 include(cmake/Generate.cmake)
+include(cmake/Optional.cmake)
+include(cmake/Wrappers.cmake)
 
 add_subdirectory(core)
 add_subdirectory(bindings/c)

@@ -6,3 +6,15 @@ target_compile_definitions(transom_core PUBLIC TRANSOM_VERSION="${PROJECT_VERSIO
 target_link_libraries(transom_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(transom_core PROPERTIES CXX_VISIBILITY_PRESET hidden
                                               VISIBILITY_INLINES_HIDDEN ON)
+
+# Only the header is used here: a job that needs the library loads it.
+transom_find_optional(PMIX pmix "start-up through PMIx")
+if(PMIX_FOUND)
+  set_source_files_properties(
+    bootstrap/pmix_client.cpp
+    PROPERTIES COMPILE_DEFINITIONS
+               "TRANSOM_HAVE_PMIX;TRANSOM_PMIX_LIBRARY=\"${PMIX_LIBDIR}/libpmix.so.2\"")
+  target_include_directories(transom_core SYSTEM PRIVATE ${PMIX_INCLUDE_DIRS})
+endif()
+
+add_subdirectory(launcher)

@@ -14,3 +14,8 @@ set_target_properties(mpi_abi PROPERTIES VERSION 1.0.0 SOVERSION 1 CXX_VISIBILIT
 
 install(TARGETS mpi_abi EXPORT Transom LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/include/mpi.h DESTINATION include)
+
+transom_add_wrapper(mpicc COMPILER ${CMAKE_C_COMPILER} VARIABLE CC LIBRARIES mpi_abi
+                    PKG_CONFIG transom mpi mpi-c ALIASES mpicc_abi)
+transom_add_wrapper(mpicxx COMPILER ${CMAKE_CXX_COMPILER} VARIABLE CXX LIBRARIES mpi_abi
+                    PKG_CONFIG mpi-cxx ALIASES mpic++ mpicxx_abi)

@@ -18,11 +18,16 @@ class Bootstrap {
   /// Ranks with the same number can share memory. Numbers run from 0 without gaps.
   virtual int host_of(int rank) const = 0;
 
-  /// The value may hold any bytes. Other ranks can get it after the next fence().
+  /// The value may hold any bytes. Other ranks can get it after the next fence(). A rank puts
+  /// each key only once, and a key has at most 32 letters, digits, dots, dashes and underscores.
   virtual void put(std::string_view key, std::string_view value) = 0;
   /// Collective over the job.
   virtual void fence() = 0;
   virtual std::string get(int rank, std::string_view key) = 0;
+
+  /// Says what the calling thread waits for, for the launcher's report of a hang. An empty
+  /// description ends the wait. Any thread may call it, and each has a note of its own.
+  virtual void set_waiting(std::string_view /*description*/) {}
 
   /// Tells the launcher that this rank may now exit without that being a failure.
   virtual void finalize() = 0;

@@ -1,0 +1,188 @@
+#include "base/error.hpp"
+#include "bootstrap/clients.hpp"
+
+#ifdef TRANSOM_HAVE_PMIX
+
+#include <dlfcn.h>
+#include <pmix.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "bootstrap/process_mapping.hpp"
+
+namespace transom::bootstrap {
+namespace {
+
+/// The functions of libpmix, which only a job under a PMIx launcher pays to load. It stays loaded,
+/// since it leaves threads and exit handlers behind.
+class Library {
+  static void *open() {
+    // Global, because its plug-ins look for its symbols there.
+    void *handle = dlopen("libpmix.so.2", RTLD_NOW | RTLD_GLOBAL);
+    if (handle == nullptr) handle = dlopen(TRANSOM_PMIX_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
+    if (handle == nullptr) fail(ErrorClass::other, "cannot load PMIx: ", dlerror());
+    return handle;
+  }
+
+  template <class Function>
+  Function *find(const char *name) const {
+    void *symbol = dlsym(handle_, name);
+    if (symbol == nullptr) fail(ErrorClass::other, "libpmix is too old to have ", name);
+    return reinterpret_cast<Function *>(symbol);
+  }
+
+  void *handle_ = open();
+
+ public:
+  decltype(&PMIx_Init) init = find<decltype(PMIx_Init)>("PMIx_Init");
+  decltype(&PMIx_Finalize) finalize = find<decltype(PMIx_Finalize)>("PMIx_Finalize");
+  decltype(&PMIx_Abort) abort = find<decltype(PMIx_Abort)>("PMIx_Abort");
+  decltype(&PMIx_Put) put = find<decltype(PMIx_Put)>("PMIx_Put");
+  decltype(&PMIx_Commit) commit = find<decltype(PMIx_Commit)>("PMIx_Commit");
+  decltype(&PMIx_Fence) fence = find<decltype(PMIx_Fence)>("PMIx_Fence");
+  decltype(&PMIx_Get) get = find<decltype(PMIx_Get)>("PMIx_Get");
+  decltype(&PMIx_Error_string) explain = find<decltype(PMIx_Error_string)>("PMIx_Error_string");
+  decltype(&PMIx_Get_version) version = find<decltype(PMIx_Get_version)>("PMIx_Get_version");
+};
+
+/// Frees the kinds of value that are asked for here. PMIx's own macro would link to the library.
+struct FreeValue {
+  void operator()(pmix_value_t *value) const {
+    if (value->type == PMIX_STRING) std::free(value->data.string);
+    if (value->type == PMIX_BYTE_OBJECT) std::free(value->data.bo.bytes);
+    std::free(value);
+  }
+};
+using Value = std::unique_ptr<pmix_value_t, FreeValue>;
+
+pmix_info_t flag(std::string_view name) {
+  pmix_info_t info{};
+  name.copy(info.key, PMIX_MAX_KEYLEN);
+  info.value.type = PMIX_BOOL;
+  info.value.data.flag = true;
+  return info;
+}
+
+class PmixClient final : public Bootstrap {
+ public:
+  PmixClient() {
+    check(library_.init(&self_, nullptr, 0), "PMIx_Init");
+    const auto size = number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE);
+    if (!size) fail(ErrorClass::other, "the PMIx launcher gives no job size");
+    application_ = number(self_.rank, PMIX_APPNUM).value_or(0);
+    std::vector<std::string> names(*size);
+    for (int rank = 0; rank < *size; ++rank) names[rank] = host_name(rank);
+    hosts_ = number_hosts(names);
+  }
+
+  int rank() const override { return static_cast<int>(self_.rank); }
+  int size() const override { return static_cast<int>(hosts_.size()); }
+  int application_number() const override { return application_; }
+  int host_of(int rank) const override { return hosts_[rank]; }
+
+  void put(std::string_view key, std::string_view bytes) override {
+    // PMIx does not carry an empty object, so one byte is added to each.
+    std::string padded = text(bytes, '.');
+    pmix_value_t value{};
+    value.type = PMIX_BYTE_OBJECT;
+    value.data.bo = {padded.data(), padded.size()};
+    check(library_.put(PMIX_GLOBAL, own_key(key).c_str(), &value), "PMIx_Put");
+  }
+
+  void fence() override {
+    check(library_.commit(), "PMIx_Commit");
+    const pmix_info_t collect = flag(PMIX_COLLECT_DATA);
+    check(library_.fence(nullptr, 0, &collect, 1), "PMIx_Fence");
+  }
+
+  std::string get(int rank, std::string_view key) override {
+    const Value value = look_up(rank, own_key(key));
+    if (!value || value->type != PMIX_BYTE_OBJECT || value->data.bo.size == 0) {
+      fail_unpublished(rank, key);
+    }
+    return {value->data.bo.bytes, value->data.bo.size - 1};
+  }
+
+  void finalize() override { check(library_.finalize(nullptr, 0), "PMIx_Finalize"); }
+
+  void abort(int status) override {
+    std::fflush(nullptr);
+    library_.abort(exit_status_of_abort(status), "MPI_Abort", nullptr, 0);
+    _exit(exit_status_of_abort(status));
+  }
+
+ private:
+  static std::string own_key(std::string_view key) { return text("transom.", key); }
+
+  void check(pmix_status_t status, const char *function) const {
+    if (status != PMIX_SUCCESS) {
+      fail(ErrorClass::other, function, " failed with ", library_.explain(status), " (",
+           library_.version(), "): the launcher may need another libpmix on LD_LIBRARY_PATH");
+    }
+  }
+
+  Value look_up(pmix_rank_t rank, const std::string &key) const {
+    pmix_proc_t process = self_;
+    process.rank = rank;
+    // Otherwise the server would wait for a key that nobody will put.
+    const pmix_info_t immediate = flag(PMIX_IMMEDIATE);
+    pmix_value_t *value = nullptr;
+    if (library_.get(&process, key.c_str(), &immediate, 1, &value) != PMIX_SUCCESS) return nullptr;
+    return Value(value);
+  }
+
+  std::optional<int> number(pmix_rank_t rank, const char *key) const {
+    const Value value = look_up(rank, key);
+    if (!value || (value->type != PMIX_UINT32 && value->type != PMIX_INT)) return std::nullopt;
+    return static_cast<int>(value->data.uint32);
+  }
+
+  std::string host_name(int rank) const {
+    if (const auto node = number(rank, PMIX_NODEID)) return text(*node);
+    const Value name = look_up(rank, PMIX_HOSTNAME);
+    if (!name || name->type != PMIX_STRING) {
+      fail(ErrorClass::other, "the PMIx launcher gives no host for rank ", rank);
+    }
+    return name->data.string;
+  }
+
+  Library library_;
+  pmix_proc_t self_{};
+  int application_ = 0;
+  std::vector<int> hosts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Bootstrap> connect_pmix() { return std::make_unique<PmixClient>(); }
+
+std::string describe_pmix_support() {
+  try {
+    return text("available: ", Library().version());
+  } catch (const Error &error) {
+    return text("unavailable: ", error.what());
+  }
+}
+
+}  // namespace transom::bootstrap
+
+#else
+
+namespace transom::bootstrap {
+
+std::unique_ptr<Bootstrap> connect_pmix() {
+  fail(ErrorClass::other,
+       "the launcher speaks PMIx, but Transom was built without it: install libpmix-dev and build "
+       "again, or use mpiexec, Hydra or srun --mpi=pmi2");
+}
+
+std::string describe_pmix_support() { return "unavailable: built without PMIx"; }
+
+}  // namespace transom::bootstrap
+
+#endif

@@ -1,0 +1,18 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(mpiexec|transom_info)\\.cpp$")
+add_library(transom_launcher STATIC ${sources})
+target_link_libraries(transom_launcher PUBLIC transom_core)
+# Small files that share their heavy headers compile several times faster together.
+set_target_properties(transom_launcher PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+
+transom_find_optional(HWLOC hwloc>=2.0 "mpiexec --bind-to")
+if(HWLOC_FOUND)
+  target_compile_definitions(transom_launcher PUBLIC TRANSOM_HAVE_HWLOC)
+  target_link_libraries(transom_launcher PRIVATE PkgConfig::HWLOC)
+endif()
+
+add_executable(mpiexec mpiexec.cpp)
+add_executable(Transom::mpiexec ALIAS mpiexec)
+target_link_libraries(mpiexec PRIVATE transom_launcher)
+install(TARGETS mpiexec EXPORT Transom RUNTIME DESTINATION bin)
+transom_add_alias(mpirun mpiexec)

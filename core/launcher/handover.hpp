@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "launcher/executable.hpp"
+#include "launcher/options.hpp"
+
+// Transom starts no process on another machine. A job with such hosts goes to a launcher that does.
+namespace transom::launcher {
+
+enum class Dialect { hydra, open_mpi };
+
+/// The same job in the other launcher's options. The environment is that of mpiexec.
+std::vector<std::string> translate(const Options &options, Dialect dialect,
+                                   const Environment &environment);
+
+/// Becomes the first launcher found on PATH, or fails with what to install.
+[[noreturn]] void hand_over(const Options &options, const Host &remote);
+
+}  // namespace transom::launcher

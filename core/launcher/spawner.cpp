@@ -1,0 +1,117 @@
+#include "launcher/spawner.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "launcher/console.hpp"
+
+namespace transom::launcher {
+namespace {
+
+constexpr rlim_t descriptors_per_rank = 3;
+constexpr rlim_t spare_descriptors = 16;
+
+void make_pipe(FileDescriptor &reader, FileDescriptor &writer) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system("create a pipe");
+  reader = FileDescriptor(ends[0]);
+  writer = FileDescriptor(ends[1]);
+}
+
+void bind_self(const std::vector<int> &processors) {
+  if (processors.empty()) return;
+  std::vector<cpu_set_t> set(std::ranges::max(processors) / CPU_SETSIZE + 1);
+  const std::size_t bytes = set.size() * sizeof(cpu_set_t);
+  for (const int processor : processors) CPU_SET_S(processor, bytes, set.data());
+  if (sched_setaffinity(0, bytes, set.data()) != 0) fail_system("bind to processors");
+}
+
+}  // namespace
+
+Spawner::Spawner(int ranks, const sigset_t &signal_mask)
+    : ranks_(ranks), signal_mask_(signal_mask) {
+  getrlimit(RLIMIT_NOFILE, &file_limit_);
+  const rlim_t needed = descriptors_per_rank * ranks + spare_descriptors;
+  if (needed > file_limit_.rlim_max) {
+    fail(ErrorClass::other, ranks, " ranks need ", needed,
+         " open files, but the hard limit (ulimit -Hn) is ", file_limit_.rlim_max);
+  }
+  const rlimit raised{file_limit_.rlim_max, file_limit_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+void Spawner::share(const char *variable, int descriptor) {
+  fcntl(descriptor, F_SETFD, 0);
+  shared_.emplace_back(variable, descriptor);
+}
+
+std::vector<std::string> Spawner::environment_of(int rank, const Executable &executable,
+                                                 int pmi) const {
+  Environment environment = executable.environment;
+  environment["PMI_FD"] = text(pmi);
+  environment["PMI_RANK"] = environment["MPI_LOCALRANKID"] = text(rank);
+  environment["PMI_SIZE"] = environment["MPI_LOCALNRANKS"] = text(ranks_);
+  for (const auto &[variable, descriptor] : shared_) environment[variable] = text(descriptor);
+  std::vector<std::string> assignments;
+  assignments.reserve(environment.size());
+  for (const auto &[name, value] : environment) assignments.push_back(text(name, '=', value));
+  return assignments;
+}
+
+void Spawner::enter_rank(int rank, const Executable &executable, const Spawned &ends) const {
+  // The last resort, for when both processes of mpiexec are killed together.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent_) _exit(1);
+  dup2(ends.out.get(), STDOUT_FILENO);
+  dup2(ends.error.get(), STDERR_FILENO);
+  if (rank != 0) {
+    close(STDIN_FILENO);
+    if (open("/dev/null", O_RDONLY) != STDIN_FILENO) fail_system("open /dev/null");
+  }
+  fcntl(ends.pmi.get(), F_SETFD, 0);
+  if (!executable.directory.empty() && chdir(executable.directory.c_str()) != 0) {
+    fail_system(text("enter '", executable.directory, "'"));
+  }
+  setrlimit(RLIMIT_NOFILE, &file_limit_);
+  sigprocmask(SIG_SETMASK, &signal_mask_, nullptr);
+}
+
+Spawned Spawner::spawn(int rank, const Executable &executable,
+                       const std::vector<int> &processors) const {
+  // The rank's socket is made first, so it gets the same low number each time.
+  Spawned ours;
+  Spawned theirs;
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
+    fail_system("create a socket");
+  }
+  theirs.pmi = FileDescriptor(sockets[0]);
+  ours.pmi = FileDescriptor(sockets[1]);
+  make_pipe(ours.out, theirs.out);
+  make_pipe(ours.error, theirs.error);
+
+  ours.process = fork();
+  if (ours.process < 0) fail_system(text("start rank ", rank));
+  if (ours.process > 0) return ours;
+  try {
+    bind_self(processors);
+    const auto environment = environment_of(rank, executable, theirs.pmi.get());
+    enter_rank(rank, executable, theirs);
+    execvpe(executable.path.c_str(), pointers_to(executable.arguments).data(),
+            pointers_to(environment).data());
+    fail_system(
+        text(errno == ENOENT ? "find the interpreter of '" : "run '", executable.path, "'"));
+  } catch (const std::exception &error) {
+    say(error.what());
+  }
+  _exit(CannotRun::not_executable);
+}
+
+}  // namespace transom::launcher

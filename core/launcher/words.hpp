@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace transom::launcher {
+
+/// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view list, std::string_view separators);
+
+/// A number from 1 to most_ranks. The failure says that it was given for `what`.
+int parse_count(std::string_view what, std::string_view value);
+
+/// Escapes control characters and broken UTF-8, so that a name cannot forge a line of a report or
+/// steer a terminal.
+std::string printable(std::string_view name);
+
+}  // namespace transom::launcher
