@@ -32,6 +32,9 @@ PARAMETER_FLAGS = frozenset(
         "large_only",
         "nullable",
         "out",
+        "per_destination",
+        "per_source",
+        "started",
     }
 )
 
