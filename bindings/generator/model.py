@@ -34,6 +34,7 @@ PARAMETER_FLAGS = frozenset(
         "out",
         "per_destination",
         "per_source",
+        "persistent",
         "started",
     }
 )

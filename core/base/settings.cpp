@@ -55,9 +55,11 @@ Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
                  "it, never, or as soon as it is exposed.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
+Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
+                     "How many calls each rank keeps for mpiexec --trace.");
 
 std::span<Setting *const> all() {
-  static const std::array table{&adoption, &spin_microseconds};
+  static const std::array table{&adoption, &spin_microseconds, &trace_events};
   return table;
 }
 

@@ -48,6 +48,7 @@ enum class Adoption { automatic, off, always };
 
 extern Setting adoption;
 extern Setting spin_microseconds;
+extern Setting trace_events;
 
 std::span<Setting *const> all();
 void read_environment();

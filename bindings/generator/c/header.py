@@ -1,5 +1,6 @@
 """Fills the template of ``mpi.h``."""
 
+from itertools import permutations
 from pathlib import Path
 from string import Template
 
@@ -9,6 +10,7 @@ from .declarations import parameter_list, prototype
 
 _TEMPLATE = Path(__file__).parents[2] / "c" / "mpi.h.in"
 _ENUMERATIONS = ("MPI_T_cb_safety", "MPI_T_source_order")
+_STATUS_TYPES = {"c": "MPI_Status", "f": "MPI_Fint", "f08": "MPI_F08_status"}
 _TOOL_HANDLES = (
     "enum",
     "cvar_handle",
@@ -42,6 +44,27 @@ def _definition(constant: Constant) -> str:
     return f"#define {constant.name} {value}"
 
 
+def _conversions() -> list[str]:
+    """Between the handles and statuses of C and those of Fortran."""
+    lines = []
+    for prefix in ("MPI", "PMPI"):
+        for kind in KINDS.values():
+            if not kind.is_handle:
+                continue
+            stem = f"{prefix}_{'Type' if kind.name == 'datatype' else kind.name.capitalize()}"
+            lines += [
+                f"MPI_Fint {stem}_c2f({kind.c_type} handle) {{ return {stem}_toint(handle); }}",
+                f"{kind.c_type} {stem}_f2c(MPI_Fint handle) {{ return {stem}_fromint(handle); }}",
+            ]
+        lines += [
+            f"int {prefix}_Status_{source}2{target}"
+            f"(const {_STATUS_TYPES[source]} *from, {_STATUS_TYPES[target]} *to) "
+            "{ return transom_copy_status(from, to); }"
+            for source, target in permutations(_STATUS_TYPES, 2)
+        ]
+    return [f"TRANSOM_INLINE {line}" for line in lines]
+
+
 def header(api: Api) -> str:
     prototypes = []
     for function in api.functions:
@@ -57,4 +80,5 @@ def header(api: Api) -> str:
         types="\n".join(_types(api)),
         constants="\n".join(constants),
         prototypes="\n".join(prototypes),
+        conversions="\n".join(_conversions()),
     )

@@ -1,0 +1,25 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).parents[2]
+sys.path.insert(0, str(SOURCE / "bindings"))
+
+
+@pytest.fixture(scope="session")
+def source():
+    return SOURCE
+
+
+@pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("BUILD_DIRECTORY", SOURCE / "build"))
+
+
+@pytest.fixture(scope="session")
+def api():
+    from generator.model import load
+
+    return load()
