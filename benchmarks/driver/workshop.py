@@ -104,7 +104,8 @@ class Workshop:
         else:
             # Intel's package has no header, but shares MPICH's ABI.
             include = self._peer_prefix("mpich") / "include"
-            environment = {"I_MPI_ROOT": str(prefix), "FI_PROVIDER_PATH": str(prefix / "lib")}
+            environment = dict.fromkeys(["FI_PROVIDER_PATH", "LD_LIBRARY_PATH"], f"{prefix}/lib")
+            environment["I_MPI_ROOT"] = str(prefix)
             tcp["I_MPI_FABRICS"] = "ofi"
         return Mpi(key, PEERS[key][0], prefix, include, "mpi", environment, options, tcp)
 

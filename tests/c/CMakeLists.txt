@@ -5,11 +5,11 @@ target_compile_options(c_harness PUBLIC -O0 -g1)
 target_link_libraries(c_harness PUBLIC Transom::mpi Threads::Threads m)
 target_link_options(c_harness PUBLIC LINKER:--allow-shlib-undefined)
 
-# add_scenarios(NAME FOLDER RANKS [LAUNCH options...] [ENVIRONMENT settings...])
+# add_scenarios(NAME FOLDER RANKS [LAUNCH options...] [ARGUMENTS words...] [ENVIRONMENT settings...])
 function(add_scenarios name folder ranks)
-  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "LAUNCH;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "LAUNCH;ARGUMENTS;ENVIRONMENT")
   add_test(NAME c.${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec ${arg_LAUNCH} -n ${ranks}
-                                  $<TARGET_FILE:c_${folder}> --verbose)
+                                  $<TARGET_FILE:c_${folder}> --verbose ${arg_ARGUMENTS})
   set_tests_properties(c.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
 
@@ -23,10 +23,28 @@ foreach(folder IN LISTS folders)
   add_scenarios(${folder} ${folder} 4)
 endforeach()
 
-foreach(folder rma)
+foreach(folder rma one_sided)
   add_scenarios(${folder}.alone ${folder} 1)
   add_scenarios(${folder}.adoption_off ${folder} 3 ENVIRONMENT TRANSOM_ADOPTION=off)
   add_scenarios(${folder}.adoption_always ${folder} 3 ENVIRONMENT TRANSOM_ADOPTION=always)
+endforeach()
+
+add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
+
+add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)
+set_tests_properties(
+  c.fatal_error
+  PROPERTIES PASS_REGULAR_EXPRESSION
+             "ank 0.*MPI_Put.*MPI_ERR_RMA_RANGE.*bytes 1..1025 of a 1024-byte window on rank 1"
+             FAIL_REGULAR_EXPRESSION "outlived")
+
+foreach(example halo task_counter transpose)
+  add_executable(example_${example} ${PROJECT_SOURCE_DIR}/examples/c/${example}.c)
+  target_link_libraries(example_${example} PRIVATE Transom::mpi m)
+  target_link_options(example_${example} PRIVATE LINKER:--allow-shlib-undefined)
+  add_test(NAME c.example.${example} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 4
+                                             $<TARGET_FILE:example_${example}>)
+  set_tests_properties(c.example.${example} PROPERTIES TIMEOUT 60)
 endforeach()
 
 add_test(NAME c.mirrors COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_mirrors.py)

@@ -22,6 +22,7 @@ enum {
   FIXED = ALLOCATE | SHARED | CREATED,
   EVERY_FLAVOR = FIXED | DYNAMIC,
   PROMISE = 1 << 8, /* Transom's own promise: the standard lets another MPI fail it. */
+  BY_NAME = 1 << 9, /* Runs only if the command line names it. */
 };
 
 /* Set before each run. `comm` is a copy of the world, or the ranks of one host for SHARED. */

@@ -93,10 +93,11 @@ static bool is_picked(const Scenario *scenario, int argc, char **argv) {
   if (only_standard && (scenario->flags & PROMISE)) return false;
   bool any_named = false;
   for (int i = 1; i < argc; i++) {
-    if (is_named(scenario, argv[i])) return true;
+    if (strcmp(argv[i], scenario->name) == 0) return true;
+    if (is_named(scenario, argv[i])) return !(scenario->flags & BY_NAME);
     any_named |= argv[i][0] != '-';
   }
-  return !any_named;
+  return !any_named && !(scenario->flags & BY_NAME);
 }
 
 static void run(const Scenario *scenario, int on_flavor) {
