@@ -4,34 +4,84 @@
 #include <span>
 #include <vector>
 
+#include "comm/communicator.hpp"
+
+// Virtual topologies. Ranks are never reordered. The constructors check their arguments, and the
+// attach_ functions are collective.
 namespace transom::comm {
 
-/// What one rank knows of its communicator's virtual topology. Duplicates share it.
-struct Topology {
-  enum class Kind { cartesian, graph, distributed_graph };
-  /// Past the edge of a grid. It has the value of MPI_PROC_NULL.
-  static constexpr int no_neighbour = -3;
+/// Ranks in row-major order.
+class Grid {
+ public:
+  /// Fails if it needs more than `most_ranks`.
+  Grid(std::vector<int> dims, std::vector<bool> periods, int most_ranks);
 
-  Kind kind = Kind::cartesian;
-  /// This rank's neighbours, in the order of a neighbourhood collective's blocks. On a grid, both
-  /// lists hold the lower and then the upper neighbour in each dimension.
-  std::vector<int> sources;
-  std::vector<int> destinations;
+  int size() const { return size_; }
+  int dimensions() const { return static_cast<int>(dims_.size()); }
+  const std::vector<int> &dims() const { return dims_; }
+  const std::vector<bool> &periods() const { return periods_; }
 
-  // A grid.
-  std::vector<int> dims;
-  std::vector<bool> periods;
+  std::vector<int> coordinates_of(int rank) const;
+  int rank_at(std::span<const int> coordinates) const;
+  /// no_process past an edge that is not periodic.
+  int shifted(int rank, int dimension, std::int64_t steps) const;
 
-  // A graph: the edges of node n end at index[n].
-  std::vector<int> index;
-  std::vector<int> edges;
+ private:
+  std::vector<int> dims_;
+  std::vector<bool> periods_;
+  std::vector<int> strides_;
+  int size_ = 1;
+};
 
-  // A distributed graph.
+class Graph {
+ public:
+  /// The edges of node n end at index[n].
+  Graph(std::span<const int> index, const int *edges, int most_ranks);
+
+  int size() const { return static_cast<int>(index_.size()); }
+  const std::vector<int> &index() const { return index_; }
+  const std::vector<int> &edges() const { return edges_; }
+  std::span<const int> neighbours_of(int rank) const;
+
+ private:
+  std::vector<int> index_;
+  std::vector<int> edges_;
+};
+
+struct GridTopology : Neighbourhood {
+  GridTopology(Grid whole, int rank);
+  Grid grid;
+};
+
+struct GraphTopology : Neighbourhood {
+  GraphTopology(Graph whole, int rank);
+  Graph graph;
+};
+
+/// Each rank knows only its own edges.
+struct DistributedTopology : Neighbourhood {
   bool is_weighted = false;
+  /// Empty unless weighted.
   std::vector<int> source_weights;
   std::vector<int> destination_weights;
 };
 
-using TopologyPtr = std::shared_ptr<const Topology>;
+struct Edge {
+  int source;
+  int destination;
+  int weight;
+};
+
+/// Null for the ranks past the topology's size.
+CommunicatorPtr attach_grid(Communicator &parent, Grid grid);
+CommunicatorPtr attach_graph(Communicator &parent, Graph graph);
+/// Splits a grid into those that span the dimensions kept.
+CommunicatorPtr attach_subgrid(Communicator &parent, const Grid &grid, std::span<const int> keep);
+CommunicatorPtr attach_neighbours(Communicator &parent, DistributedTopology neighbours);
+/// Any rank may give any edge.
+CommunicatorPtr attach_edges(Communicator &parent, std::span<const Edge> edges, bool is_weighted);
+
+/// The `count` factors of a number that lie closest together, largest first.
+std::vector<int> balanced_factors(int number, int count);
 
 }  // namespace transom::comm

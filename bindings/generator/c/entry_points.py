@@ -18,8 +18,14 @@ def _passed(function: Function) -> list[Parameter]:
 
 
 def _declaration(function: Function) -> str:
-    arguments = ", ".join(argument(function, p, True).declaration for p in _passed(function))
-    raises = function.returns.name == "error_code" and "no_handler" not in function.flags
+    arguments = ", ".join(
+        argument(function, p, True).declaration for p in _passed(function)
+    )
+    if "knows_form" in function.flags:
+        arguments += ", bool is_large"
+    raises = (
+        function.returns.name == "error_code" and "no_handler" not in function.flags
+    )
     result = "void" if raises else function.returns.c_type
     return f"{result} {_implementation(function)}({arguments});\n"
 
@@ -47,7 +53,10 @@ def _body(function: Function, large: bool) -> list[str]:
         return [unused, "try { fail_unsupported(); }", f"catch (...) {{ {report} }}"]
 
     arguments = [argument(function, p, large) for p in _passed(function)]
-    call = f"shim::{_implementation(function)}({', '.join(a.expression for a in arguments)});"
+    expressions = [a.expression for a in arguments]
+    if "knows_form" in function.flags:
+        expressions.append(str(large).lower())
+    call = f"shim::{_implementation(function)}({', '.join(expressions)});"
     if function.returns.name != "error_code" or "no_handler" in function.flags:
         return [f"return {call}"]
 
@@ -74,7 +83,9 @@ def _entry_point(function: Function, large: bool) -> str:
 def chapter_files(api: Api) -> dict[str, str]:
     """For each chapter, the prototypes to implement and the entry points that call them."""
     files = {}
-    for chapter, members in groupby(api.functions, key=lambda function: function.chapter):
+    for chapter, members in groupby(
+        api.functions, key=lambda function: function.chapter
+    ):
         functions = list(members)
         declared = [f for f in functions if not f.flags & {"unsupported", "inline"}]
         files[f"api/{chapter}.hpp"] = (
