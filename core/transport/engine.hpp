@@ -56,4 +56,22 @@ void poll();
 /// once the wait is long.
 void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject);
 
+/// Work that any thread retries, with the lock held, for as long as it is pending.
+class Service {
+ public:
+  virtual void serve() = 0;
+
+ protected:
+  ~Service() = default;
+};
+
+/// Needs the lock. Null means that nothing is pending.
+void set_pending_service(Service *service);
+
+/// For conditions in shared memory: makes a rank of this host check what it waits for again. The
+/// write that made the condition true must be sequentially consistent.
+void wake(int peer);
+/// The same for its pending service.
+void wake_service(int peer);
+
 }  // namespace transom::transport

@@ -1,0 +1,51 @@
+#include "base/mapping.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace transom {
+namespace {
+
+void *map(void *address, std::uint64_t size, int flags, int file, std::uint64_t offset) {
+  void *data = mmap(address, size, PROT_READ | PROT_WRITE, flags, file, static_cast<off_t>(offset));
+  if (data == MAP_FAILED) fail_system(text("map ", size, " bytes"));
+  return data;
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (size_ != 0) munmap(data_, size_);
+}
+
+Mapping Mapping::anonymous(std::uint64_t size, std::uint64_t alignment) {
+  size = round_up(size, page_size());
+  alignment = std::max(alignment, page_size());
+  const std::uint64_t slack = alignment - page_size();
+  void *start = map(nullptr, size + slack, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const std::uint64_t lead = round_up(address_of(start), alignment) - address_of(start);
+  const Mapping before(start, lead);
+  const Mapping after(before.data_ + lead + size, slack - lead);
+  return {before.data_ + lead, size};
+}
+
+Mapping Mapping::of_file(int file, std::uint64_t offset, std::uint64_t size) {
+  return {map(nullptr, size, MAP_SHARED, file, offset), size};
+}
+
+void Mapping::share(int file, std::uint64_t offset) {
+  map(data_, size_, MAP_SHARED | MAP_FIXED, file, offset);
+}
+
+bool Mapping::move_over(void *address) {
+  if (mremap(data_, size_, size_, MREMAP_MAYMOVE | MREMAP_FIXED, address) == MAP_FAILED) {
+    return false;
+  }
+  size_ = 0;
+  return true;
+}
+
+}  // namespace transom

@@ -1,0 +1,58 @@
+#include "base/threads.hpp"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.hpp"
+
+namespace transom {
+namespace {
+
+// Counted only while the kernel surely lists them, so the program's threads are never undercounted.
+std::atomic<int> library_threads{0};
+thread_local bool started_by_library = false;
+
+}  // namespace
+
+SignalBlock::SignalBlock() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous_);
+}
+
+SignalBlock::~SignalBlock() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+std::thread start_library_thread(const char *name, std::function<void()> body) {
+  const SignalBlock inherited;
+  std::atomic<bool> has_started{false};
+  try {
+    std::thread thread([name, body = std::move(body), &has_started] {
+      started_by_library = true;
+      ++library_threads;
+      pthread_setname_np(pthread_self(), name);
+      has_started = true;
+      body();
+      --library_threads;
+    });
+    while (!has_started) std::this_thread::yield();
+    return thread;
+  } catch (const std::system_error &error) {
+    errno = error.code().value();
+    fail_system("start a thread");
+  }
+}
+
+bool is_library_thread() { return started_by_library; }
+
+int count_program_threads() {
+  // The kernel gives this directory two links, and one more for each thread.
+  struct stat status {};
+  if (stat("/proc/self/task", &status) != 0 || status.st_nlink < 3) return -1;
+  return static_cast<int>(status.st_nlink) - 2 - library_threads;
+}
+
+}  // namespace transom

@@ -1,0 +1,48 @@
+#include "runtime/runtime.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "base/settings.hpp"
+#include "comm/basic_collectives.hpp"
+#include "comm/lifecycle.hpp"
+#include "transport/lifecycle.hpp"
+
+namespace transom::runtime {
+namespace {
+
+// Never destroyed, since a program may call MPI from its own exit handlers.
+bootstrap::Bootstrap *connection = nullptr;
+std::atomic<bool> started{false};
+
+}  // namespace
+
+void start() {
+  if (started) return;
+  if (connection == nullptr) connection = bootstrap::connect().release();
+  settings::read_environment();
+  transport::start(*connection);
+  comm::start();
+  transport::start_progress_thread();
+  started = true;
+}
+
+void stop() {
+  // Other ranks may use this one's windows until they too have got here.
+  comm::barrier(*comm::world());
+  comm::stop();
+  transport::stop();
+  connection->finalize();
+}
+
+bool is_started() { return started; }
+
+bootstrap::Bootstrap &launcher() { return *connection; }
+
+void abort(int status) {
+  if (connection != nullptr) connection->abort(status);
+  _exit(status);
+}
+
+}  // namespace transom::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "datatype/buffer.hpp"
+#include "transport/message.hpp"
+
+namespace transom::transport {
+
+/// Carries fragments to some of the peers, reliably and in order. The engine's lock is held for
+/// every call.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  /// Sends the packed data from `offset` on, as far as there is room, and advances `offset`.
+  /// Returns true once the last fragment has been taken.
+  virtual bool send(const Envelope &envelope, const datatype::Buffer &data,
+                    std::int64_t &offset) = 0;
+
+  /// The engine has begun, or has ceased, to hold messages for which this peer has no room.
+  virtual void set_blocked(int peer, bool is_blocked) = 0;
+
+  /// Passes what has arrived to deliver(). Returns true if there was anything.
+  virtual bool poll() = 0;
+
+  /// Called once a wait has gone on for a while: wakes the peers that may be holding it up. Returns
+  /// true if it must be called again, so that the caller may only nap.
+  virtual bool chase() = 0;
+};
+
+/// Gives a fragment to the receiver of its protocol.
+void deliver(Protocol protocol, const Fragment &fragment);
+
+}  // namespace transom::transport

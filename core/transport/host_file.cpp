@@ -1,0 +1,120 @@
+#include "transport/host_file.hpp"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <map>
+#include <mutex>
+
+#include "base/error.hpp"
+
+namespace transom::transport::host_file {
+namespace {
+
+constexpr int address_bits = 48;
+constexpr int most_local_ranks = 16'000;
+constexpr std::uint64_t view_granule = 4 << 20;
+constexpr std::size_t fewest_views_before_trimming = 64;
+
+struct Views {
+  std::mutex mutex;
+  std::map<std::uint64_t, std::shared_ptr<Mapping>> by_offset;
+  std::size_t trim_at = fewest_views_before_trimming;
+};
+
+// These outlive MPI_Finalize, since the program may still hold memory from MPI_Alloc_mem.
+FileDescriptor *file = nullptr;
+Views *views = nullptr;
+int own_local_rank = 0;
+std::atomic<bool> usable{false};
+
+std::uint64_t mirror_start(int local_rank, Mirror mirror) {
+  return (std::uint64_t{1} + 2ULL * local_rank + static_cast<int>(mirror)) << address_bits;
+}
+
+void trim_views() {
+  std::erase_if(views->by_offset, [](const auto &entry) { return entry.second.use_count() == 1; });
+  views->trim_at = std::max(fewest_views_before_trimming, 2 * views->by_offset.size());
+}
+
+}  // namespace
+
+FileDescriptor create(int local_ranks) {
+  if (local_ranks > most_local_ranks) {
+    fail(ErrorClass::other, local_ranks, " ranks share a host, and the limit is ", most_local_ranks);
+  }
+  const std::uint64_t size = mirror_start(local_ranks, Mirror::allocated);
+  // Past this limit the kernel would answer with SIGXFSZ.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
+    errno = EFBIG;
+    fail_system("size the job's sparse shared memory");
+  }
+  FileDescriptor created(memfd_create("transom", MFD_CLOEXEC));
+  if (!created || ftruncate(created.get(), static_cast<off_t>(size)) != 0) {
+    fail_system("create the job's shared memory");
+  }
+  return created;
+}
+
+void open(FileDescriptor opened, int local_rank) {
+  file = new FileDescriptor(std::move(opened));
+  views = new Views;
+  own_local_rank = local_rank;
+  usable = true;
+  pthread_atfork(nullptr, nullptr, [] { usable = false; });
+}
+
+bool is_open() { return usable; }
+
+int descriptor() { return file->get(); }
+
+std::uint64_t offset_of(Mirror mirror, std::uint64_t address) {
+  return mirror_start(own_local_rank, mirror) + address;
+}
+
+std::shared_ptr<std::byte> view(std::uint64_t offset, std::uint64_t size) {
+  const std::uint64_t first = round_down(offset, view_granule);
+  const std::uint64_t length = round_up(offset + std::max<std::uint64_t>(size, 1), view_granule) - first;
+  const std::lock_guard guard(views->mutex);
+  auto found = views->by_offset.find(first);
+  if (found == views->by_offset.end() || found->second->size() < length) {
+    // A large idle view holds address space that the new one may need.
+    if (views->by_offset.size() >= views->trim_at || length > 4 * view_granule) trim_views();
+    auto mapping = std::make_shared<Mapping>(Mapping::of_file(descriptor(), first, length));
+    madvise(mapping->data(), length, MADV_DONTDUMP);
+    found = views->by_offset.insert_or_assign(first, std::move(mapping)).first;
+  }
+  return {found->second, found->second->data() + (offset - first)};
+}
+
+void discard(std::uint64_t offset, std::uint64_t size) {
+  fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
+}
+
+bool read_sparse(std::uint64_t offset, std::uint64_t size, std::byte *to) {
+  const auto start = static_cast<off_t>(offset);
+  const auto end = static_cast<off_t>(offset + size);
+  for (off_t at = start; at < end;) {
+    at = lseek(descriptor(), at, SEEK_DATA);
+    if (at < 0) return errno == ENXIO;
+    if (at >= end) break;
+    const off_t hole = std::min(end, lseek(descriptor(), at, SEEK_HOLE));
+    while (at < hole) {
+      // The bare system call, because sanitizers object to the padding between heap blocks.
+      const long count = syscall(SYS_pread64, descriptor(), to + (at - start), hole - at, at);
+      if (count <= 0) return false;
+      at += count;
+    }
+  }
+  return true;
+}
+
+}  // namespace transom::transport::host_file

@@ -1,0 +1,182 @@
+// Who serves the channels: a thread that waits or polls, and the progress thread when there is none.
+#include <sched.h>
+#include <sys/syscall.h>
+
+#include <mutex>
+
+#include "base/current_call.hpp"
+#include "base/threads.hpp"
+#include "transport/lifecycle.hpp"
+#include "transport/state.hpp"
+
+namespace transom::transport {
+namespace {
+
+using std::chrono::microseconds;
+using std::chrono::milliseconds;
+
+constexpr Nanoseconds nap = microseconds(250);
+constexpr Nanoseconds report_after = milliseconds(100);
+constexpr unsigned idle_polls_before_chasing = 32;
+
+/// Needs the lock. Returns true if anything moved.
+bool serve() noexcept {
+  try {
+    bool has_moved = state->shared.poll();
+    if (!state->outbox.is_empty()) has_moved |= state->outbox.drain();
+    if (Service *service = state->service.load(std::memory_order_relaxed)) service->serve();
+    return has_moved;
+  } catch (const std::exception &error) {
+    die(text("rank ", state->rank, " cannot handle a message: ", error.what()));
+  }
+}
+
+bool has_work() {
+  return state->host.own_mailbox().ring.front() != nullptr || !state->outbox.is_empty() ||
+         state->service.load(std::memory_order_relaxed) != nullptr;
+}
+
+bool try_serve() {
+  if (!has_work() || !engine_mutex.try_lock()) return false;
+  const bool has_moved = serve();
+  engine_mutex.unlock();
+  if (has_moved) state->host.own_mailbox().waiters.ring();
+  return has_moved;
+}
+
+bool advance_tasks() {
+  bool has_moved = false;
+  for (Task *task : state->tasks) {
+    if (!task->is_ready()) continue;
+    task->advance();
+    has_moved = true;
+  }
+  return has_moved;
+}
+
+bool is_any_task_ready() {
+  return std::any_of(state->tasks.begin(), state->tasks.end(),
+                     [](const Task *task) { return task->is_ready(); });
+}
+
+/// Returns true if the caller may only nap.
+bool chase() {
+  const std::lock_guard guard(engine_mutex);
+  return state->shared.chase() || state->service.load(std::memory_order_relaxed) != nullptr;
+}
+
+/// The sleeps of one wait. Once they add up, the launcher is told what the wait is for.
+class Sleeper {
+ public:
+  explicit Sleeper(FunctionRef<std::string()> subject) : subject_(subject) {}
+  ~Sleeper() {
+    if (has_reported_) state->launcher.set_waiting({});
+  }
+  Sleeper(const Sleeper &) = delete;
+  Sleeper &operator=(const Sleeper &) = delete;
+
+  void sleep_unless(FunctionRef<bool()> condition) {
+    const auto now = Clock::now();
+    if (reported_at_ == Clock::time_point{}) reported_at_ = now;
+    if (now - reported_at_ >= report_after) {
+      state->launcher.set_waiting(text(current_call, " ", subject_()));
+      reported_at_ = now;
+      has_reported_ = true;
+    }
+
+    Doorbell &bell = state->host.own_mailbox().waiters;
+    const auto ticket = bell.prepare();
+    const bool may_only_nap = chase();
+    if (condition() || is_any_task_ready() || state->host.own_mailbox().ring.front() != nullptr) {
+      bell.cancel();
+    } else {
+      bell.sleep(ticket, may_only_nap ? nap : has_reported_ ? forever : report_after);
+    }
+  }
+
+ private:
+  FunctionRef<std::string()> subject_;
+  Clock::time_point reported_at_;
+  bool has_reported_ = false;
+};
+
+/// A short time slice lets a waking thread pre-empt one that computes, from Linux 6.12 on.
+void ask_for_prompt_wakeups() {
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
+  if (attributes.policy != SCHED_OTHER) return;
+  attributes.runtime = Nanoseconds(microseconds(100)).count();
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void run_progress_thread() {
+  ask_for_prompt_wakeups();
+  Mailbox &mailbox = state->host.own_mailbox();
+  while (true) {
+    const auto ticket = mailbox.progress_thread.prepare();
+    if (state->is_stopping) return mailbox.progress_thread.cancel();
+    // Whoever needs more from this rank will ring again, so only a service needs a timer.
+    mailbox.progress_thread.sleep(ticket, state->service != nullptr ? nap : forever);
+    for (Backoff backoff; !mailbox.is_attended.load(std::memory_order_relaxed);) {
+      if (try_serve()) {
+        backoff.reset();
+      } else if (state->outbox.is_empty() || !backoff.pause()) {
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void start_progress_thread() {
+  if (state->size > 1) {
+    state->progress_thread = start_library_thread("transom", run_progress_thread);
+  }
+}
+
+void stop() {
+  wait_until([] { return state->outbox.is_empty(); }, [] { return text("for its last sends"); });
+  state->is_stopping = true;
+  wake_service(state->rank);
+  if (state->progress_thread.joinable()) state->progress_thread.join();
+}
+
+void poll() {
+  thread_local unsigned idle_polls = 0;
+  const bool has_served = try_serve();
+  if (advance_tasks() || has_served) {
+    idle_polls = 0;
+  } else if (is_oversubscribed() || ++idle_polls % idle_polls_before_chasing == 0) {
+    // The caller may be in a loop that waits for a rank which has no core, or for a progress thread.
+    if (chase() || is_oversubscribed()) sched_yield();
+  }
+}
+
+void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject) {
+  if (condition()) return;
+  std::atomic<bool> &is_attended = state->host.own_mailbox().is_attended;
+  Sleeper sleeper(subject);
+  Backoff backoff;
+  do {
+    if (!is_attended.load(std::memory_order_relaxed)) {
+      is_attended.store(true, std::memory_order_relaxed);
+    }
+    const bool has_served = try_serve();
+    if (advance_tasks() || has_served) {
+      backoff.reset();
+      continue;
+    }
+    if (backoff.is_overdue()) chase();
+    if (!backoff.pause()) sleeper.sleep_unless(condition);
+  } while (!condition());
+  is_attended.store(false, std::memory_order_relaxed);
+}
+
+}  // namespace transom::transport

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/waiting.hpp"
+#include "transport/message.hpp"
+
+namespace transom::transport {
+
+/// A queue in shared memory with many writers and one reader. It starts as zeros. A fragment takes
+/// one cell, and space in a second ring if its payload does not fit there.
+class Ring {
+ public:
+  static constexpr std::uint32_t max_payload = 32 << 10;
+
+  struct Label {
+    std::uint32_t source : 22;
+    std::uint32_t protocol : 2;
+    std::uint32_t is_last : 1;
+    std::uint32_t header_bytes : 7;
+  };
+
+  struct alignas(2 * cache_line) Cell {
+    /// One more than the cell's position, once it is written.
+    std::atomic<std::uint32_t> stamp;
+    Label label;
+    std::uint32_t payload_bytes;
+    std::uint32_t bulk_end;
+    std::array<std::byte, 240> body;
+  };
+
+  /// Counts cells and cache lines of bulk space, both modulo 2^32.
+  struct alignas(8) Position {
+    std::uint32_t cells;
+    std::uint32_t lines;
+  };
+
+  /// Null if there is no room. Otherwise `end` is the position just past the cell. This is a full
+  /// fence, so a reader that is going to sleep either sees the claim or is seen by the writer.
+  Cell *claim(std::uint32_t header_bytes, std::uint32_t payload_bytes, Position &end) {
+    const std::uint32_t lines = bulk_lines(header_bytes, payload_bytes);
+    Position tail = tail_.load(std::memory_order_relaxed);
+    do {
+      // A payload never wraps around the end of the bulk space.
+      const std::uint32_t left = bulk_capacity - tail.lines % bulk_capacity;
+      end = {tail.cells + 1, tail.lines + lines + (lines > left ? left : 0)};
+      if (!fits(end, known_head_.load(std::memory_order_acquire))) {
+        const Position head = head_.load(std::memory_order_acquire);
+        known_head_.store(head, std::memory_order_release);
+        if (!fits(end, head)) return nullptr;
+      }
+    } while (!tail_.compare_exchange_weak(tail, end));
+    return &cells_[tail.cells % cell_capacity];
+  }
+
+  std::byte *payload(Cell &cell, std::uint32_t header_bytes, std::uint32_t payload_bytes,
+                     std::uint32_t bulk_end) {
+    const std::uint32_t lines = bulk_lines(header_bytes, payload_bytes);
+    if (lines == 0) return &cell.body[header_bytes];
+    return &bulk_[(bulk_end - lines) % bulk_capacity * cache_line];
+  }
+
+  /// The oldest cell, or null if it is not written yet.
+  Cell *front() {
+    const std::uint32_t head = head_.load(std::memory_order_relaxed).cells;
+    Cell &cell = cells_[head % cell_capacity];
+    return cell.stamp.load(std::memory_order_acquire) == head + 1 ? &cell : nullptr;
+  }
+
+  void pop(const Cell &cell) {
+    head_.store({cell.stamp.load(std::memory_order_relaxed), cell.bulk_end},
+                std::memory_order_release);
+  }
+
+  bool has_claims() const { return tail_.load().cells != head_.load().cells; }
+
+  /// Whether the reader is done with all cells before this count.
+  bool has_passed(std::uint32_t cells) const {
+    return cells - head_.load(std::memory_order_acquire).cells - 1 >= cell_capacity;
+  }
+
+ private:
+  static constexpr std::uint32_t cell_capacity = 512;
+  static constexpr std::uint32_t bulk_capacity = (512 << 10) / cache_line;
+
+  static std::uint32_t bulk_lines(std::uint32_t header_bytes, std::uint32_t payload_bytes) {
+    if (header_bytes + payload_bytes <= sizeof(Cell::body)) return 0;
+    return (payload_bytes + cache_line - 1) / cache_line;
+  }
+
+  /// Signed, since a writer's idea of the tail can be older than the head.
+  static bool fits(Position end, Position head) {
+    return static_cast<std::int32_t>(end.cells - head.cells) <= std::int32_t{cell_capacity} &&
+           static_cast<std::int32_t>(end.lines - head.lines) <= std::int32_t{bulk_capacity};
+  }
+
+  alignas(2 * cache_line) std::atomic<Position> tail_;
+  /// The writers' copy, which leaves the reader alone with the line of the head.
+  std::atomic<Position> known_head_;
+  alignas(2 * cache_line) std::atomic<Position> head_;
+  std::array<Cell, cell_capacity> cells_;
+  std::array<std::byte, bulk_capacity * cache_line> bulk_;
+};
+
+}  // namespace transom::transport

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "transport/engine.hpp"
+#include "transport/outbox.hpp"
+#include "transport/shared_channel.hpp"
+
+// Private to this folder.
+namespace transom::transport {
+
+struct State {
+  explicit State(bootstrap::Bootstrap &launcher);
+
+  Channel &channel_to(int /*peer*/) { return shared; }
+
+  bootstrap::Bootstrap &launcher;
+  int rank;
+  int size;
+  Host host;
+  SharedChannel shared;
+  Outbox outbox;
+  std::array<Receiver *, protocol_count> receivers{};
+  std::vector<Task *> tasks;
+  std::atomic<Service *> service{nullptr};
+  std::thread progress_thread;
+  std::atomic<bool> is_stopping{false};
+};
+
+/// Never destroyed: the progress thread still runs if the program exits without MPI_Finalize.
+extern State *state;
+
+/// In the library's own data, so that adopting the program's pages never moves it.
+extern SpinLock engine_mutex;
+
+}  // namespace transom::transport
