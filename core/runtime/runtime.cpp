@@ -30,7 +30,7 @@ void start() {
 
 void stop() {
   // Other ranks may use this one's windows until they too have got here.
-  comm::barrier(*comm::world());
+  comm::barrier(comm::world());
   comm::stop();
   transport::stop();
   connection->finalize();

@@ -51,6 +51,12 @@ bool send(const Envelope &envelope, const datatype::Buffer &data, SendObserver *
 
 void send(const Envelope &envelope) { send(envelope, {}); }
 
+bool try_send(const Envelope &envelope, const datatype::Buffer &data) {
+  std::int64_t offset = 0;
+  return data.bytes() <= undivided_bytes && !state->outbox.holds_any_for(envelope.peer) &&
+         state->channel_to(envelope.peer).send(envelope, data, offset);
+}
+
 void add_task(Task &task) { state->tasks.push_back(&task); }
 
 void set_pending_service(Service *service) {

@@ -30,6 +30,9 @@ void set_receiver(Protocol protocol, Receiver &receiver);
 /// the observer. Without an observer, what cannot leave at once is copied.
 bool send(const Envelope &envelope, const datatype::Buffer &data, SendObserver *observer = nullptr);
 void send(const Envelope &envelope);
+/// Needs the lock. Sends all of the message at once, or returns false and does nothing, as it
+/// always does above undivided_bytes.
+bool try_send(const Envelope &envelope, const datatype::Buffer &data);
 
 /// Work that advances only on the program's threads, without the lock, whenever one waits or polls:
 /// a non-blocking collective, which may call a user's operation.

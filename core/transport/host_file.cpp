@@ -47,7 +47,8 @@ void trim_views() {
 
 FileDescriptor create(int local_ranks) {
   if (local_ranks > most_local_ranks) {
-    fail(ErrorClass::other, local_ranks, " ranks share a host, and the limit is ", most_local_ranks);
+    fail(ErrorClass::other, local_ranks, " ranks share a host, and the limit is ",
+         most_local_ranks);
   }
   const std::uint64_t size = mirror_start(local_ranks, Mirror::allocated);
   // Past this limit the kernel would answer with SIGXFSZ.
@@ -81,7 +82,8 @@ std::uint64_t offset_of(Mirror mirror, std::uint64_t address) {
 
 std::shared_ptr<std::byte> view(std::uint64_t offset, std::uint64_t size) {
   const std::uint64_t first = round_down(offset, view_granule);
-  const std::uint64_t length = round_up(offset + std::max<std::uint64_t>(size, 1), view_granule) - first;
+  const std::uint64_t length =
+      round_up(offset + std::max<std::uint64_t>(size, 1), view_granule) - first;
   const std::lock_guard guard(views->mutex);
   auto found = views->by_offset.find(first);
   if (found == views->by_offset.end() || found->second->size() < length) {

@@ -7,10 +7,10 @@
 #include "base/file_descriptor.hpp"
 #include "base/mapping.hpp"
 
-// All memory that the ranks of a host share lies in one sparse memfd, so an offset names it in every
-// process. The mailboxes come first. Then each rank has two mirrors of its whole address space, in
-// which a page's offset follows from its address: no allocator is needed, and neighbouring pages
-// stay one mapping.
+// All memory that the ranks of a host share lies in one sparse memfd, so an offset names it in
+// every process. The mailboxes come first. Then each rank has two mirrors of its whole address
+// space, in which a page's offset follows from its address: no allocator is needed, and
+// neighbouring pages stay one mapping.
 namespace transom::transport::host_file {
 
 enum class Mirror { allocated, adopted };

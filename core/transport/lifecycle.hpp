@@ -4,8 +4,8 @@
 
 namespace transom::transport {
 
-/// Collective. Nothing is delivered until a thread waits or polls, or the progress thread starts, so
-/// receivers can be set in between.
+/// Collective. Nothing is delivered until a thread waits or polls, or the progress thread starts,
+/// so receivers can be set in between.
 void start(bootstrap::Bootstrap &launcher);
 void start_progress_thread();
 

@@ -13,6 +13,8 @@ namespace transom::transport {
 enum class Protocol : std::uint8_t { matching, rma };
 inline constexpr int protocol_count = 2;
 inline constexpr std::size_t max_header_bytes = 96;
+/// Data up to this size travels as one fragment.
+inline constexpr std::int64_t undivided_bytes = 8 << 10;
 
 enum class Urgency : std::uint8_t {
   /// Handled when the receiver next calls MPI.

@@ -17,13 +17,14 @@ class Outbox {
   bool send(Channel &channel, const Envelope &envelope, const datatype::Buffer &data,
             SendObserver *observer) {
     std::int64_t offset = 0;
-    if ((queues_.empty() || !queues_.contains(envelope.peer)) &&
-        channel.send(envelope, data, offset)) [[likely]] {
+    if (!holds_any_for(envelope.peer) && channel.send(envelope, data, offset)) [[likely]] {
       return true;
     }
     hold(channel, envelope, data, offset, observer);
     return observer == nullptr;
   }
+
+  bool holds_any_for(int peer) const { return !queues_.empty() && queues_.contains(peer); }
 
   /// Returns true if anything left.
   bool drain();

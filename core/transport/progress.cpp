@@ -1,4 +1,5 @@
-// Who serves the channels: a thread that waits or polls, and the progress thread when there is none.
+// Who serves the channels: a thread that waits or polls, and the progress thread when there is
+// none.
 #include <sched.h>
 #include <sys/syscall.h>
 
@@ -154,7 +155,8 @@ void poll() {
   if (advance_tasks() || has_served) {
     idle_polls = 0;
   } else if (is_oversubscribed() || ++idle_polls % idle_polls_before_chasing == 0) {
-    // The caller may be in a loop that waits for a rank which has no core, or for a progress thread.
+    // The caller may be in a loop that waits for a rank which has no core, or for a progress
+    // thread.
     if (chase() || is_oversubscribed()) sched_yield();
   }
 }

@@ -12,8 +12,9 @@ constexpr int fragments_per_poll = 64;
 
 /// A message of middling size is cut finer, so that the reader copies while the writer does.
 std::int64_t fragment_limit(std::int64_t total, int granule) {
-  const auto limit = std::clamp<std::int64_t>(
-      static_cast<std::int64_t>(round_up(total / 4, cache_line)), 8 << 10, Ring::max_payload);
+  const auto limit =
+      std::clamp<std::int64_t>(static_cast<std::int64_t>(round_up(total / 4, cache_line)),
+                               undivided_bytes, Ring::max_payload);
   return granule == 1 ? limit : limit - limit % granule;
 }
 
@@ -28,7 +29,8 @@ bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
   Mailbox &mailbox = host_.mailbox(local_rank);
   const auto header_bytes = static_cast<std::uint32_t>(envelope.header.size());
   const std::int64_t total = data.bytes();
-  const std::int64_t limit = total <= 4096 ? total : fragment_limit(total, envelope.granule);
+  const std::int64_t limit =
+      total <= undivided_bytes ? total : fragment_limit(total, envelope.granule);
   do {
     const auto bytes = static_cast<std::uint32_t>(std::min(total - offset, limit));
     Ring::Position end{};

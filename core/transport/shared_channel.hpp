@@ -8,7 +8,8 @@
 namespace transom::transport {
 
 /// The channel to the ranks of this host. Sending never wakes a progress thread, since the receiver
-/// is usually about to poll. Instead, a rank whose wait drags on summons the peers that owe it work.
+/// is usually about to poll. Instead, a rank whose wait drags on summons the peers that owe it
+/// work.
 class SharedChannel final : public Channel {
  public:
   SharedChannel(const Host &host, int rank);
