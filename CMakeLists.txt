@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TRANSOM_WERROR "Treat warnings as errors" OFF)
+option(TRANSOM_JAVA "Build the Java bindings, if there is a JDK and SWIG" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -29,6 +30,9 @@ include(cmake/Wrappers.cmake)
 
 add_subdirectory(core)
 add_subdirectory(bindings/c)
+if(TRANSOM_JAVA)
+  add_subdirectory(java)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,67 @@
+package mpi;
+
+/** Checks the length of an array argument, and copies it to native memory. */
+final class ArrayWriter {
+  /** Stands for {@code MPI_UNWEIGHTED}. */
+  static final int[] UNWEIGHTED = {};
+
+  private final Call call;
+  private final boolean outlivesCall;
+
+  ArrayWriter(Call call, boolean outlivesCall) {
+    this.call = call;
+    this.outlivesCall = outlivesCall;
+  }
+
+  long ints(String parameter, int[] values, long count) throws MPIException {
+    return copy(parameter, Element.INT, values, count);
+  }
+
+  long longs(String parameter, long[] values, long count) throws MPIException {
+    return copy(parameter, Element.LONG, values, count);
+  }
+
+  long weights(String parameter, int[] values, long count) throws MPIException {
+    if (values == UNWEIGHTED) {
+      return Abi.MPI_UNWEIGHTED;
+    }
+    return count == 0 ? Abi.MPI_WEIGHTS_EMPTY : ints(parameter, values, count);
+  }
+
+  long booleans(String parameter, boolean[] values, int count) throws MPIException {
+    Arguments.requireLength(call.function(), parameter, values, count);
+    int[] flags = new int[count];
+    for (int i = 0; i < count; i++) {
+      flags[i] = values[i] ? 1 : 0;
+    }
+    return ints(parameter, flags, count);
+  }
+
+  long ranges(String parameter, int[][] values, int count) throws MPIException {
+    int[] flat = new int[3 * count];
+    for (int i = 0; i < count; i++) {
+      Arguments.requireLength(call.function(), "an element of " + parameter, values[i], 3);
+      System.arraycopy(values[i], 0, flat, 3 * i, 3);
+    }
+    return ints(parameter, flat, flat.length);
+  }
+
+  long datatypes(String parameter, Datatype[] values, int count) throws MPIException {
+    Arguments.requireLength(call.function(), parameter, values, count);
+    String element = "an element of " + parameter;
+    long[] handles = new long[count];
+    for (int i = 0; i < count; i++) {
+      handles[i] = Handle.of(call.function(), element, values[i]);
+    }
+    return longs(parameter, handles, count);
+  }
+
+  private long copy(String parameter, Element element, Object values, long count)
+      throws MPIException {
+    Arguments.requireLength(call.function(), parameter, values, count);
+    long bytes = count * element.bytes;
+    long address = outlivesCall ? call.lastingMemory(bytes) : call.memory(bytes);
+    element.load(values, 0, (int) count, address);
+    return address;
+  }
+}

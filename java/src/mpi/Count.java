@@ -1,0 +1,45 @@
+package mpi;
+
+/** A count that may not fit an {@code int}. */
+@SuppressWarnings("rawtypes") // Open MPI's class is a raw Comparable, and programs may rely on it.
+public final class Count implements Comparable {
+  private long count;
+
+  /**
+   * Makes a count.
+   *
+   * @param count its value
+   */
+  public Count(long count) {
+    this.count = count;
+  }
+
+  /** {@return its value} */
+  public long getCount() {
+    return count;
+  }
+
+  /**
+   * Changes its value.
+   *
+   * @param count the new value
+   */
+  public void setCount(long count) {
+    this.count = count;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Count that && that.count == count;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(count);
+  }
+
+  @Override
+  public int compareTo(Object other) {
+    return Long.compare(count, ((Count) other).count);
+  }
+}

@@ -1,0 +1,35 @@
+package mpi;
+
+/** The state of the C library. */
+final class Library {
+  private static volatile boolean isRunning;
+
+  private Library() {}
+
+  static void requireRunning(String function) throws MPIException {
+    if (!isRunning) {
+      askIfRunning(function);
+    }
+  }
+
+  /** C code in this process may have started MPI, so only the library knows. */
+  private static void askIfRunning(String function) throws MPIException {
+    if (MPI.isFinalized()) {
+      throw MPIException.of(MPI.ERR_OTHER, function, "MPI.Finalize has already been called");
+    }
+    if (!MPI.isInitialized()) {
+      throw MPIException.of(MPI.ERR_OTHER, function, "MPI.Init has not been called");
+    }
+    isRunning = true;
+  }
+
+  static void requireUnstarted(String function) throws MPIException {
+    if (MPI.isInitialized()) {
+      throw MPIException.of(MPI.ERR_OTHER, function, "MPI has already been initialised");
+    }
+  }
+
+  static void markFinalized() {
+    isRunning = false;
+  }
+}

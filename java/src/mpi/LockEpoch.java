@@ -1,0 +1,49 @@
+package mpi;
+
+/** A lock on one target or on all, for a {@code try} statement. Closing it unlocks. */
+public final class LockEpoch implements AutoCloseable {
+  private final Win win;
+  private final boolean isAll;
+  private final int rank;
+  private boolean isOpen = true;
+
+  LockEpoch(Win win, boolean isAll, int rank) {
+    this.win = win;
+    this.isAll = isAll;
+    this.rank = rank;
+  }
+
+  /**
+   * Completes the epoch's operations so far, and keeps the lock.
+   *
+   * @throws MPIException if the epoch is closed, or the call returns an error
+   */
+  public void flush() throws MPIException {
+    if (!isOpen) {
+      throw MPIException.of(MPI.ERR_RMA_SYNC, "MPI_Win_flush", "the epoch is closed");
+    }
+    if (isAll) {
+      win.flushAll();
+    } else {
+      win.flush(rank);
+    }
+  }
+
+  /**
+   * Completes the epoch's operations and unlocks. A second call does nothing.
+   *
+   * @throws MPIException if the call returns an error
+   */
+  @Override
+  public void close() throws MPIException {
+    if (!isOpen) {
+      return;
+    }
+    isOpen = false;
+    if (isAll) {
+      win.unlockAll();
+    } else {
+      win.unlock(rank);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package mpi;
+
+/** An error from MPI, or an argument that the binding refused before it reached MPI. */
+public final class MPIException extends Exception {
+  private static final long serialVersionUID = 1;
+
+  /** The code that the call returned. */
+  private final int errorCode;
+
+  /** The standard class of that code. */
+  private final int errorClass;
+
+  /**
+   * Makes an exception of the class {@link MPI#ERR_OTHER}.
+   *
+   * @param message what went wrong
+   */
+  public MPIException(String message) {
+    this(MPI.ERR_OTHER, MPI.ERR_OTHER, message);
+  }
+
+  /**
+   * Makes an exception of the class {@link MPI#ERR_OTHER}.
+   *
+   * @param cause what went wrong
+   */
+  public MPIException(Throwable cause) {
+    this(String.valueOf(cause));
+    initCause(cause);
+  }
+
+  private MPIException(int errorCode, int errorClass, String message) {
+    super(message);
+    this.errorCode = errorCode;
+    this.errorClass = errorClass;
+  }
+
+  /** {@return the code that the call returned, which may say more than its class} */
+  public int getErrorCode() {
+    return errorCode;
+  }
+
+  /** {@return one of the constants from {@link MPI#ERR_BUFFER} on} */
+  public int getErrorClass() {
+    return errorClass;
+  }
+
+  static MPIException of(int errorClass, String function, String cause) {
+    return new MPIException(errorClass, errorClass, function + ": " + cause);
+  }
+
+  static MPIException unsupported(String function) {
+    return of(MPI.ERR_UNSUPPORTED_OPERATION, function,
+        "Transom implements neither file I/O nor dynamic processes");
+  }
+
+  static void check(String function, int code) throws MPIException {
+    if (code != MPI.SUCCESS) {
+      throw fromCode(function, code);
+    }
+  }
+
+  private static MPIException fromCode(String function, int code) throws MPIException {
+    try (Call call = Call.begin(function)) {
+      long text = call.memory(MPI.MAX_ERROR_STRING);
+      long errorClass = call.slot();
+      if (Native.MPI_Error_class(code, errorClass) != MPI.SUCCESS
+          || Native.MPI_Error_string(code, text, call.slot()) != MPI.SUCCESS) {
+        return new MPIException(code, MPI.ERR_UNKNOWN, function + ": error code " + code);
+      }
+      String message = Call.stringAt(text, MPI.MAX_ERROR_STRING);
+      return new MPIException(code, call.intAt(errorClass),
+          message.contains(function) ? message : function + ": " + message);
+    }
+  }
+}

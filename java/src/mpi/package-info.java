@@ -1,0 +1,12 @@
+/**
+ * MPI for Java, with the names and signatures of Open MPI's package.
+ *
+ * <p>Blocking calls take arrays and buffers of any kind. Non-blocking and one-sided calls take
+ * direct buffers, best made by {@link mpi.MPI#newIntBuffer} and its kin. A buffer's position and
+ * limit are ignored: {@link mpi.MPI#slice(java.nio.IntBuffer, int)} gives an offset.
+ *
+ * <p>A null, a freed handle, or a buffer that is too small or of the wrong kind always throws
+ * {@link mpi.MPIException}. Errors that the library finds go to the object's error handler, which
+ * ends the job unless it is {@link mpi.MPI#ERRORS_RETURN}.
+ */
+package mpi;

@@ -1,0 +1,55 @@
+set(junit)
+foreach(name junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons
+             junit-platform-engine junit-platform-launcher opentest4j apiguardian-api)
+  find_file(JAR_${name} ${name}.jar PATH_SUFFIXES share/java share/java/junit5 PATHS /usr)
+  if(NOT JAR_${name})
+    message(STATUS "Transom: no Java tests, which need JUnit 5 (${name}.jar is missing)")
+    return()
+  endif()
+  string(APPEND junit ":${JAR_${name}}")
+endforeach()
+
+find_package(Java 17 QUIET COMPONENTS Runtime)
+get_property(javac GLOBAL PROPERTY TRANSOM_JAVAC)
+set(jar ${PROJECT_BINARY_DIR}/share/java/mpi.jar)
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+file(GLOB sources CONFIGURE_DEPENDS *.java ${PROJECT_SOURCE_DIR}/examples/java/*.java
+     ${PROJECT_SOURCE_DIR}/benchmarks/java/*.java)
+# Some JUnit jars name class paths that do not exist.
+add_custom_command(
+  OUTPUT classes/Launch.class
+  COMMAND ${javac} -Xlint:-path -cp ${jar}${junit} -d classes ${sources}
+  DEPENDS ${sources} mpi_jar ${jar}
+  COMMAND_EXPAND_LISTS
+  COMMENT "Compiling the Java tests, examples and benchmark")
+add_custom_target(java_tests ALL DEPENDS classes/Launch.class)
+
+# add_java_test(NAME RANKS [LAUNCH options...] RUN JVM options, class and arguments...)
+function(add_java_test name ranks)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "MPIEXEC" "LAUNCH;RUN")
+  if(NOT arg_MPIEXEC)
+    set(arg_MPIEXEC ${PROJECT_BINARY_DIR}/bin/mpiexec)
+  endif()
+  add_test(NAME java.${name}
+           COMMAND ${arg_MPIEXEC} ${arg_LAUNCH} -n ${ranks} ${Java_JAVA_EXECUTABLE} -Xcheck:jni
+                   -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp ${classes}:${jar}${junit} ${arg_RUN})
+  # -Xcheck:jni only prints what it finds, which includes a replaced signal handler.
+  set_tests_properties(java.${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning")
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.java)
+list(TRANSFORM suites REPLACE "\\.java$" "")
+add_java_test(all 3 RUN Launch ${suites})
+add_java_test(forced_collections 2 RUN -Dcollect=true Launch ${suites})
+add_test(NAME java.example
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh ${PROJECT_BINARY_DIR} ${Java_JAVA_EXECUTABLE}
+                 ${PROJECT_SOURCE_DIR}/examples/java/Histogram.java)
+set_tests_properties(java.example PROPERTIES TIMEOUT 300)
+
+set(TRANSOM_OTHER_MPI "" CACHE PATH "Another MPI with the standard ABI, to run the Java tests on")
+if(TRANSOM_OTHER_MPI)
+  set(other MPIEXEC ${TRANSOM_OTHER_MPI}/bin/mpiexec
+            RUN -Dmpi.library=${TRANSOM_OTHER_MPI}/lib/libmpi_abi.so.1)
+  add_java_test(other_mpi 2 ${other} -Dstandard=true Launch ${suites})
+  add_java_test(other_mpi.example 2 ${other} Histogram)
+endif()

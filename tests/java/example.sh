@@ -1,0 +1,13 @@
+#!/bin/sh
+# usage: example.sh PREFIX JAVA SOURCE
+# Builds the example as a user would, and runs it with the jar away from its install, as in Maven.
+set -eu
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/with space"
+cd "$scratch/with space"
+
+"$1/bin/mpijavac" -cp . -d . "$3"
+cp "$1/share/java/mpi.jar" .
+"$1/bin/mpiexec" -n 2 "$2" -cp .:mpi.jar Histogram >output
+grep '^12: [1-9]' output
