@@ -33,6 +33,7 @@ add_subdirectory(bindings/c)
 if(TRANSOM_JAVA)
   add_subdirectory(java)
 endif()
+add_subdirectory(profiler)
 
 if(BUILD_TESTING)
   enable_testing()

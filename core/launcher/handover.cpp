@@ -1,5 +1,6 @@
 #include "launcher/handover.hpp"
 
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "launcher/supervision.hpp"
 
 namespace transom::launcher {
 namespace {
@@ -132,6 +134,14 @@ void hand_over(const Options &options, const Host &remote) {
                        "' is another machine, and no launcher that can reach it is on PATH: "
                        "install Hydra (mpiexec.hydra, Debian's package mpich) or PRRTE (prterun, "
                        "or Debian's openmpi-bin), or use srun inside a Slurm allocation"));
+}
+
+int hand_over_and_wait(const Options &options, const Host &remote) {
+  return supervise([&](const Supervision &supervision) -> int {
+    sigprocmask(SIG_SETMASK, &supervision.original_mask, nullptr);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    hand_over(options, remote);
+  });
 }
 
 }  // namespace transom::launcher

@@ -17,5 +17,7 @@ std::vector<std::string> translate(const Options &options, Dialect dialect,
 
 /// Becomes the first launcher found on PATH, or fails with what to install.
 [[noreturn]] void hand_over(const Options &options, const Host &remote);
+/// The same in a child process, for when mpiexec has work to do afterwards. Returns its status.
+int hand_over_and_wait(const Options &options, const Host &remote);
 
 }  // namespace transom::launcher

@@ -9,6 +9,7 @@
 #include "launcher/handover.hpp"
 #include "launcher/job.hpp"
 #include "launcher/placement.hpp"
+#include "launcher/profiling.hpp"
 
 namespace transom::launcher {
 namespace {
@@ -40,8 +41,14 @@ int run(const std::vector<std::string> &arguments) {
   }
   const int ranks = settle_rank_counts(options);
   const auto remote = std::ranges::find_if_not(options.hosts, is_this_machine);
-  if (remote != options.hosts.end()) hand_over(options, *remote);
-  return run_job(options, ranks);
+  const bool is_remote = remote != options.hosts.end();
+  if (options.profile_file.empty() && options.trace_file.empty()) {
+    if (is_remote) hand_over(options, *remote);
+    return run_job(options, ranks);
+  }
+  const Profiling profiling(options, is_remote);
+  const int status = is_remote ? hand_over_and_wait(options, *remote) : run_job(options, ranks);
+  return profiling.finish(ranks) || status != 0 ? status : 1;
 }
 
 }  // namespace

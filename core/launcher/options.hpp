@@ -47,6 +47,9 @@ struct Options {
   Labels labels = Labels::none;
   /// Zero is no limit.
   std::optional<std::chrono::milliseconds> timeout;
+  /// Empty if it was not asked for.
+  std::string profile_file;
+  std::string trace_file;
 
   std::optional<Level> bind_to;
   /// Consecutive ranks go to different objects of this level.

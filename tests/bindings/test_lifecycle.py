@@ -13,7 +13,12 @@ def run(build):
         program = build / "tests" / "lifecycle"
         command = [build / "bin" / "mpiexec", "-n", str(ranks), program, life]
         return subprocess.run(
-            command, env=os.environ | settings, capture_output=True, text=True, timeout=60
+            command,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            timeout=60,
+            check=False,
         )
 
     return launch

@@ -1,0 +1,124 @@
+#include "profiler/observers.hpp"
+
+#include <optional>
+#include <unordered_map>
+
+namespace transom::profiler {
+namespace {
+
+Recorder &own_recorder() { return thread_recorder != nullptr ? *thread_recorder : take_recorder(); }
+
+std::vector<int> destinations_of(MPI_Comm comm) {
+  int is_inter = 0;
+  MPI_Group group = MPI_GROUP_NULL;
+  PMPI_Comm_test_inter(comm, &is_inter);
+  (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+  return world_ranks_of(group);
+}
+
+MPI_Count size_of(MPI_Datatype datatype) {
+  MPI_Count size = 0;
+  PMPI_Type_size_c(datatype, &size);
+  return size;
+}
+
+/// Only after a call has succeeded, which shows that its handles are valid.
+Delivery resolve(Recorder &recorder, const WindowUse *use, MPI_Comm comm, Payload payload) {
+  if (payload.peer < 0 || (use == nullptr && comm == MPI_COMM_NULL)) return {};
+  const int peer = use != nullptr ? use->world_ranks[payload.peer]
+                                  : recorder.destinations.get(comm, destinations_of)[payload.peer];
+  if (payload.datatype == MPI_DATATYPE_NULL) return {peer};
+  const MPI_Count size = recorder.sizes.get(payload.datatype, size_of);
+  return {peer, static_cast<std::uint64_t>(payload.count * size)};
+}
+
+void count_flow(Recorder &recorder, int peer, Traffic traffic, std::uint64_t amount) {
+  if (peer == Delivery::nobody) return;
+  Flow &flow = recorder.flows[peer][static_cast<int>(traffic)];
+  ++flow.operations;
+  flow.amount += amount;
+}
+
+/// Never destroyed, since a program may call MPI from its own exit handlers.
+std::unordered_map<MPI_Request, Delivery> &prepared_sends() {
+  static auto *const instance = new std::unordered_map<MPI_Request, Delivery>;
+  return *instance;
+}
+
+Delivery prepared_send(MPI_Request request) {
+  const std::lock_guard guard(registry_mutex);
+  const auto found = prepared_sends().find(request);
+  return found != prepared_sends().end() ? found->second : Delivery{};
+}
+
+}  // namespace
+
+int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
+  if (!is_recording.load(std::memory_order_relaxed)) return call();
+  Recorder &recorder = own_recorder();
+  const auto &[function, pace, win, comm, traffic, payload] = observation;
+  WindowUse *const use = win != MPI_WIN_NULL ? recorder.find_use(win) : nullptr;
+  const auto index = static_cast<unsigned>(function);
+  Tally &tally = use != nullptr ? use->tallies.at(index) : recorder.tallies.at(index);
+  const MPI_Count *const size = recorder.sizes.peek(payload.datatype);
+  // A large transfer that came in turn would stand for the small ones before it.
+  const bool is_large = size && static_cast<std::uint64_t>(payload.count) * *size >= large_transfer;
+  const bool in_turn = tally.untimed_left <= 0 && !is_large;
+  ++tally.calls;
+
+  const Nanoseconds start = precise_now();
+  const int code = call();
+  const Nanoseconds duration = recorder.end_timing(tally, pace, start, in_turn);
+
+  const Delivery delivery =
+      code == MPI_SUCCESS ? resolve(recorder, use, comm, payload) : Delivery{};
+  tally.bytes += delivery.bytes;
+  count_flow(recorder, delivery.peer, traffic,
+             traffic == Traffic::lock ? duration : delivery.bytes);
+  if (events_left.load(std::memory_order_relaxed) > 0) {
+    recorder.trace({start, duration, function, delivery, use != nullptr ? use->window : nullptr});
+  }
+  return code;
+}
+
+int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call) {
+  const int code = observe_slowly({function, Pace::may_wait}, call);
+  const std::lock_guard guard(registry_mutex);
+  if (code == MPI_SUCCESS) add_window(*win);
+  return code;
+}
+
+int observe_window_release(Function function, const MPI_Win *win, FunctionRef<int()> call) {
+  const MPI_Win freed = win != nullptr ? *win : MPI_WIN_NULL;
+  std::unique_lock guard(registry_mutex);
+  std::optional<WindowDescription> description;
+  if (const auto window = find_window(freed)) description = describe_window(freed, *window);
+  guard.unlock();
+  const int code = observe_slowly({function, Pace::may_wait}, call);
+  guard.lock();
+  if (code == MPI_SUCCESS && description) remove_window(freed, *description);
+  return code;
+}
+
+void remember_send(MPI_Request request, MPI_Comm comm, Payload payload) {
+  const Delivery delivery = resolve(own_recorder(), nullptr, comm, payload);
+  const std::lock_guard guard(registry_mutex);
+  prepared_sends()[request] = delivery;
+}
+
+void forget_send(MPI_Request request) {
+  const std::lock_guard guard(registry_mutex);
+  prepared_sends().erase(request);
+}
+
+void count_started_sends(Function function, std::span<const MPI_Request> requests) {
+  if (!is_recording.load(std::memory_order_relaxed)) return;
+  Recorder &recorder = own_recorder();
+  for (const MPI_Request request : requests) {
+    const Delivery delivery = recorder.prepared_sends.get(request, prepared_send);
+    recorder.tallies[static_cast<unsigned>(function)].bytes += delivery.bytes;
+    count_flow(recorder, delivery.peer, Traffic::message, delivery.bytes);
+  }
+}
+
+}  // namespace transom::profiler

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <mpi.h>
+
+#include "base/function_ref.hpp"
+#include "profiler/recorder.hpp"
+
+// What the generated wrappers call. Each observer makes the real call, which is its last argument.
+// The usual call is handled inline; anything rarer goes to observe_slowly(), which can do it all.
+namespace transom::profiler {
+
+struct Payload {
+  /// In the window's or communicator's numbering.
+  int peer = MPI_PROC_NULL;
+  MPI_Count count = 0;
+  MPI_Datatype datatype = MPI_DATATYPE_NULL;
+};
+
+struct Observation {
+  Function function;
+  Pace pace;
+  MPI_Win win = MPI_WIN_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  Traffic traffic = Traffic::message;
+  Payload payload{};
+};
+
+[[gnu::cold]] int observe_slowly(const Observation &observation, FunctionRef<int()> call);
+
+/// A transfer of this size is timed even out of turn, since small ones say nothing about it.
+inline constexpr std::uint64_t large_transfer = 16384;
+
+/// Where a call is counted, and whom its ranks stand for. No tally means a miss in the caches.
+struct Scope {
+  Tally *tally = nullptr;
+  std::span<const int> world_ranks{};
+};
+
+inline Scope peek_scope(Recorder &recorder, Function function, MPI_Win win) {
+  WindowUse *use = recorder.windows.peek(win);
+  if (use == nullptr) return {};
+  return {&use->tallies[static_cast<unsigned>(function)], use->world_ranks};
+}
+
+inline Scope peek_scope(Recorder &recorder, Function function, MPI_Comm comm) {
+  Tally *tally = &recorder.tallies[static_cast<unsigned>(function)];
+  if (comm == MPI_COMM_NULL) return {tally};
+  const std::vector<int> *world_ranks = recorder.destinations.peek(comm);
+  return world_ranks != nullptr ? Scope{tally, *world_ranks} : Scope{};
+}
+
+inline void set_owner(Observation &observation, MPI_Win win) { observation.win = win; }
+inline void set_owner(Observation &observation, MPI_Comm comm) { observation.comm = comm; }
+
+/// Counts a call that is not timed precisely. `time` gets the estimate, if the pace gives one.
+template <Pace pace, class Call>
+[[gnu::always_inline]] inline int call_untimed(Tally &tally, Nanoseconds &time, Call &call) {
+  --tally.untimed_left;
+  ++tally.calls;
+  if constexpr (pace == Pace::starts) return call();
+  const Nanoseconds start = coarse_now();
+  const int code = call();
+  time = coarse_now() - start;
+  tally.time += time;
+  return code;
+}
+
+/// With `has_peer`, the call is also an operation of the heat map.
+template <Function function, Pace pace, Traffic traffic, bool has_peer, class Owner, class Call>
+[[gnu::always_inline]] inline int observe_any(Owner owner, Payload payload, Call call) {
+  Recorder *const recorder = thread_recorder;
+  if (recorder != nullptr && is_recording.load(std::memory_order_relaxed)) [[likely]] {
+    const Scope scope = peek_scope(*recorder, function, owner);
+    bool is_usual = scope.tally != nullptr && scope.tally->untimed_left > 0;
+    std::uint64_t bytes = 0;
+    if constexpr (has_peer) {
+      is_usual = is_usual && static_cast<std::size_t>(payload.peer) < scope.world_ranks.size();
+    }
+    if constexpr (has_peer && traffic != Traffic::lock) {
+      const MPI_Count *size = recorder->sizes.peek(payload.datatype);
+      bytes = size != nullptr ? static_cast<std::uint64_t>(payload.count) * *size : large_transfer;
+      is_usual = is_usual && bytes < large_transfer;
+    }
+    if (is_usual) [[likely]] {
+      Flow *const flow =
+          has_peer ? &recorder->flows[scope.world_ranks[payload.peer]][static_cast<int>(traffic)]
+                   : nullptr;
+      Nanoseconds time = 0;
+      const int code = call_untimed<pace>(*scope.tally, time, call);
+      if (has_peer && code == MPI_SUCCESS) {
+        scope.tally->bytes += bytes;
+        ++flow->operations;
+        flow->amount += traffic == Traffic::lock ? time : bytes;
+      }
+      return code;
+    }
+  }
+  Observation observation{
+      .function = function, .pace = pace, .traffic = traffic, .payload = payload};
+  set_owner(observation, owner);
+  // A copy, so that the usual path need not keep the arguments in memory.
+  return observe_slowly(observation, Call(call));
+}
+
+template <Function function, Pace pace, class Owner, class Call>
+[[gnu::always_inline]] inline int observe(Owner owner, Call call) {
+  return observe_any<function, pace, Traffic::message, false>(owner, {}, call);
+}
+
+template <Function function, Pace pace, Traffic traffic, class Owner, class Call>
+[[gnu::always_inline]] inline int observe_transfer(Owner owner, Payload payload, Call call) {
+  return observe_any<function, pace, traffic, true>(owner, payload, call);
+}
+
+template <Function function, Pace pace, class Call>
+[[gnu::always_inline]] inline int observe_lock(MPI_Win win, int target, Call call) {
+  return observe_any<function, pace, Traffic::lock, true>(win, {target}, call);
+}
+
+int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call);
+int observe_window_release(Function function, const MPI_Win *win, FunctionRef<int()> call);
+
+// A persistent send is described once, and counted each time that it starts.
+void remember_send(MPI_Request request, MPI_Comm comm, Payload payload);
+void forget_send(MPI_Request request);
+void count_started_sends(Function function, std::span<const MPI_Request> requests);
+
+template <Function function, Pace pace, class Call>
+int observe_preparation(MPI_Comm comm, Payload payload, const MPI_Request *request, Call call) {
+  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  if (code == MPI_SUCCESS) remember_send(*request, comm, payload);
+  return code;
+}
+
+template <Function function, Pace pace, class Call>
+int observe_start(int count, const MPI_Request *requests, Call call) {
+  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  if (code == MPI_SUCCESS) count_started_sends(function, std::span(requests, count));
+  return code;
+}
+
+template <Function function, Pace pace, class Call>
+int observe_request_release(const MPI_Request *request, Call call) {
+  const MPI_Request freed = request != nullptr ? *request : MPI_REQUEST_NULL;
+  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  if (code == MPI_SUCCESS) forget_send(freed);
+  return code;
+}
+
+}  // namespace transom::profiler

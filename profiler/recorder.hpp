@@ -1,0 +1,96 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "profiler/handle_cache.hpp"
+#include "profiler/tally.hpp"
+#include "profiler/windows.hpp"
+
+namespace transom::profiler {
+
+/// Guards what threads share: the windows, the prepared sends and the list of recorders.
+inline std::mutex registry_mutex;
+/// False outside MPI's lifetime, and while MPI_Pcontrol has paused the profile.
+inline std::atomic<bool> is_recording{false};
+/// How many more events the trace takes. It goes below zero.
+inline std::atomic<std::int64_t> events_left{0};
+
+enum class Traffic { put, get, atomic, message, lock };
+inline constexpr std::array traffic_names{"put", "get", "atomic", "message", "lock"};
+
+struct Flow {
+  std::uint64_t operations = 0;
+  /// Bytes, or for locks the nanoseconds spent taking them.
+  std::uint64_t amount = 0;
+};
+
+/// From this rank to one other.
+using Flows = std::array<Flow, traffic_names.size()>;
+
+/// What one operation moved, and to which rank of MPI_COMM_WORLD.
+struct Delivery {
+  static constexpr int nobody = -1;
+  int peer = nobody;
+  std::uint64_t bytes = 0;
+};
+
+struct Event {
+  Nanoseconds start;
+  Nanoseconds duration;
+  Function function;
+  Delivery delivery;
+  std::shared_ptr<const Window> window;
+};
+
+/// One thread's calls on one window.
+struct WindowUse {
+  std::shared_ptr<Window> window;
+  std::span<const int> world_ranks;
+  WindowTallies tallies;
+};
+
+/// All that one thread records, so that its fast path needs no atomic operation. When the thread
+/// ends, a later one takes the recorder over.
+struct Recorder {
+  explicit Recorder(int world_size) : flows(world_size) {}
+
+  /// Null if the handle is not live.
+  [[gnu::cold]] WindowUse *find_use(MPI_Win win);
+  /// Moves the tallies of described windows to their rows. It needs the lock.
+  void settle_windows();
+
+  /// Ends the precise timing of a call, returns its duration, and decides when the next is due.
+  /// A call that is `in_turn` was picked by the tally's schedule.
+  Nanoseconds end_timing(Tally &tally, Pace pace, Nanoseconds start, bool in_turn);
+  void trace(const Event &event);
+
+  HandleCache<MPI_Win, WindowUse> windows;
+  HandleCache<MPI_Comm, std::vector<int>> destinations;
+  HandleCache<MPI_Datatype, MPI_Count> sizes;
+  HandleCache<MPI_Request, Delivery> prepared_sends;
+
+  /// Calls on no live window.
+  Tallies tallies;
+  /// By rank in MPI_COMM_WORLD.
+  std::vector<Flows> flows;
+  std::deque<Event> events;
+
+  std::size_t windows_before_settling = 0;
+  std::uint32_t random_state = 1;
+  bool is_taken = true;
+};
+
+[[gnu::tls_model("initial-exec")]] inline thread_local Recorder *thread_recorder = nullptr;
+
+[[gnu::cold]] Recorder &take_recorder();
+/// It needs the lock.
+std::deque<Recorder> &all_recorders();
+
+}  // namespace transom::profiler

@@ -1,0 +1,188 @@
+#include "profiler/records.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "base/file_descriptor.hpp"
+#include "base/profile_records.hpp"
+#include "profiler/info.hpp"
+#include "profiler/json.hpp"
+#include "profiler/recorder.hpp"
+
+namespace transom::profiler {
+namespace {
+
+/// Holds the lock on the shared file, and writes whole lines in large pieces.
+class RecordFile {
+ public:
+  explicit RecordFile(const char *path) : file_(open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) {
+    if (!file_) fail_system(text("open '", path, "'"));
+    // Appending alone is not atomic on a network file system.
+    while (lock_whole_file() != 0) {
+      if (errno != EINTR) fail_system(text("lock '", path, "'"));
+    }
+  }
+
+  void add(char kind, std::string_view value) {
+    constexpr std::size_t piece = 1 << 18;
+    pending_.append(1, kind).append(value).append(1, '\n');
+    if (pending_.size() >= piece) flush();
+  }
+
+  void flush() {
+    const off_t whole_lines = lseek(file_.get(), 0, SEEK_END);
+    for (std::string_view rest = pending_; !rest.empty();) {
+      const ssize_t written = write(file_.get(), rest.data(), rest.size());
+      if (written < 0 && errno != EINTR) {
+        const int cause = errno;
+        if (ftruncate(file_.get(), whole_lines) == 0) errno = cause;
+        fail_system("write the records");
+      }
+      rest.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    pending_.clear();
+  }
+
+ private:
+  int lock_whole_file() const {
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    return fcntl(file_.get(), F_SETLKW, &whole);
+  }
+
+  FileDescriptor file_;
+  std::string pending_;
+};
+
+/// {"MPI_Put": [calls, bytes, nanoseconds], ...}. It adds the calls to `all_calls`.
+std::string tallies_json(std::span<const Tally> tallies, std::uint64_t &all_calls) {
+  std::string list = "{";
+  for (std::size_t index = 0; index < tallies.size(); ++index) {
+    const Tally &tally = tallies[index];
+    if (tally.calls == 0) continue;
+    all_calls += tally.calls;
+    add_item(list, text(quoted(function_names.at(index)), ":[", tally.calls, ',', tally.bytes, ',',
+                        tally.time, ']'));
+  }
+  return list + '}';
+}
+
+std::string label_of(const WindowIdentity &identity) {
+  if (!identity.name.empty()) return identity.name;
+  return identity.number > 0 ? text("(window ", identity.number, ')') : "(later unnamed windows)";
+}
+
+std::string windows_json(std::uint64_t &all_calls) {
+  const auto &rows = summarise_windows();
+  for (Recorder &recorder : all_recorders()) recorder.settle_windows();
+  std::string list = "[";
+  for (const auto &[identity, summary] : rows) {
+    add_item(list, text(R"({"name":)", quoted(label_of(identity)), R"(,"flavor":)",
+                        quoted(identity.flavor), R"(,"route":)", quoted(identity.route),
+                        R"(,"reason":)", quoted(summary.reason), R"(,"instances":)",
+                        summary.instances, R"(,"bytes":)", summary.largest_bytes, R"(,"calls":)",
+                        tallies_json(summary.tallies, all_calls), '}'));
+  }
+  return list + ']';
+}
+
+std::string other_calls_json(std::uint64_t &all_calls) {
+  Tallies sum;
+  for (const Recorder &recorder : all_recorders()) {
+    for (std::size_t index = 0; index < sum.size(); ++index) {
+      Tally copy = recorder.tallies[index];
+      sum[index].absorb(copy);
+    }
+  }
+  return tallies_json(sum, all_calls);
+}
+
+/// {"put": [[peer, operations, amount], ...], ...}
+std::string flows_json(int ranks) {
+  std::string kinds = "{";
+  for (std::size_t kind = 0; kind < traffic_names.size(); ++kind) {
+    std::string list = "[";
+    for (int peer = 0; peer < ranks; ++peer) {
+      Flow sum;
+      for (const Recorder &recorder : all_recorders()) {
+        sum.operations += recorder.flows[peer][kind].operations;
+        sum.amount += recorder.flows[peer][kind].amount;
+      }
+      if (sum.operations > 0)
+        add_item(list, text('[', peer, ',', sum.operations, ',', sum.amount, ']'));
+    }
+    add_item(kinds, text(quoted(traffic_names.at(kind)), ':', list, ']'));
+  }
+  return kinds + '}';
+}
+
+std::string microseconds(Nanoseconds time) {
+  const Nanoseconds size = std::abs(time);
+  return text(time < 0 ? "-" : "", size / 1000, '.', text(1000 + size % 1000).substr(1));
+}
+
+std::string event_json(const Event &event, const Run &run, int thread) {
+  std::string details = "{";
+  if (event.window) add_item(details, R"("window":)" + quoted(label_of(event.window->row->first)));
+  if (event.delivery.peer != Delivery::nobody) {
+    add_item(details,
+             text(R"("peer":)", event.delivery.peer, R"(,"bytes":)", event.delivery.bytes));
+  }
+  return text(R"({"ph":"X","name":")", function_names.at(static_cast<unsigned>(event.function)),
+              R"(","pid":)", run.rank, R"(,"tid":)", thread, R"(,"ts":)",
+              microseconds(event.start + run.trace_offset), R"(,"dur":)",
+              microseconds(event.duration), R"(,"args":)", details, "}}");
+}
+
+/// Returns how many calls the trace lacks.
+std::uint64_t write_events(RecordFile &file, const Run &run, std::uint64_t all_calls) {
+  static std::uint64_t written = 0;
+  static Nanoseconds last_end = run.start;
+  // Perfetto takes thread numbers to be unique across processes.
+  int thread = run.rank;
+  for (Recorder &recorder : all_recorders()) {
+    for (const Event &event : recorder.events) {
+      file.add(profile_records::event, event_json(event, run, thread));
+      last_end = std::max(last_end, event.start + event.duration);
+    }
+    written += recorder.events.size();
+    recorder.events.clear();
+    thread += run.ranks;
+  }
+  file.add(profile_records::event, text(R"({"ph":"M","name":"process_name","pid":)", run.rank,
+                                        R"(,"args":{"name":"rank )", run.rank, R"("}})"));
+  if (all_calls > written) {
+    file.add(profile_records::event,
+             text(R"({"ph":"i","s":"p","name":")", all_calls - written,
+                  R"( later calls were dropped","pid":)", run.rank, R"(,"tid":)", run.rank,
+                  R"(,"ts":)", microseconds(last_end + run.trace_offset), '}'));
+  }
+  return all_calls - written;
+}
+
+}  // namespace
+
+void write_records(const char *path, const Run &run) {
+  const Nanoseconds elapsed = precise_now() - run.start;
+  const std::lock_guard guard(registry_mutex);
+  std::uint64_t all_calls = 0;
+  const std::string windows = windows_json(all_calls);
+  const std::string other_calls = other_calls_json(all_calls);
+  const std::string command =
+      text(info_value(MPI_INFO_ENV, "command"), ' ', info_value(MPI_INFO_ENV, "argv"));
+
+  RecordFile file(path);
+  const std::uint64_t dropped = run.is_traced ? write_events(file, run, all_calls) : 0;
+  file.add(
+      profile_records::totals,
+      text(R"({"rank":)", run.rank, R"(,"ranks":)", run.ranks, R"(,"command":)", quoted(command),
+           R"(,"elapsed":)", elapsed, R"(,"dropped":)", dropped, R"(,"calls":)", other_calls,
+           R"(,"windows":)", windows, R"(,"flows":)", flows_json(run.ranks), '}'));
+  file.add(profile_records::end_of_rank, text(run.rank, ' ', dropped));
+  file.flush();
+}
+
+}  // namespace transom::profiler

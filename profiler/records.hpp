@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "profiler/tally.hpp"
+
+namespace transom::profiler {
+
+struct Run {
+  int rank = 0;
+  int ranks = 0;
+  /// On the precise clock.
+  Nanoseconds start = 0;
+  /// Turns the precise clock into the time since mpiexec started, on any host.
+  Nanoseconds trace_offset = 0;
+  bool is_traced = false;
+};
+
+/// Appends this rank's records to the file that mpiexec reads, as base/profile_records.hpp lays
+/// down. No other thread may be in an MPI call.
+void write_records(const char *path, const Run &run);
+
+}  // namespace transom::profiler
