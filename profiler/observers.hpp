@@ -33,20 +33,22 @@ inline constexpr std::uint64_t large_transfer = 16384;
 /// Where a call is counted, and whom its ranks stand for. No tally means a miss in the caches.
 struct Scope {
   Tally *tally = nullptr;
-  std::span<const int> world_ranks{};
+  const int *world_ranks = nullptr;
+  std::size_t ranks = 0;
 };
 
 inline Scope peek_scope(Recorder &recorder, Function function, MPI_Win win) {
   WindowUse *use = recorder.windows.peek(win);
   if (use == nullptr) return {};
-  return {&use->tallies[static_cast<unsigned>(function)], use->world_ranks};
+  return {&use->tallies[static_cast<unsigned>(function)], use->world_ranks.data(),
+          use->world_ranks.size()};
 }
 
 inline Scope peek_scope(Recorder &recorder, Function function, MPI_Comm comm) {
   Tally *tally = &recorder.tallies[static_cast<unsigned>(function)];
   if (comm == MPI_COMM_NULL) return {tally};
   const std::vector<int> *world_ranks = recorder.destinations.peek(comm);
-  return world_ranks != nullptr ? Scope{tally, *world_ranks} : Scope{};
+  return world_ranks != nullptr ? Scope{tally, world_ranks->data(), world_ranks->size()} : Scope{};
 }
 
 inline void set_owner(Observation &observation, MPI_Win win) { observation.win = win; }
@@ -65,35 +67,46 @@ template <Pace pace, class Call>
   return code;
 }
 
-/// With `has_peer`, the call is also an operation of the heat map.
+/// What the usual call adds to.
+struct Entry {
+  Tally *tally;
+  /// Only with a peer.
+  Flow *flow;
+  std::uint64_t bytes;
+};
+
+/// False unless all is in the caches, and the call is small and needs no precise timing. With
+/// `has_peer`, the call is also an operation of the heat map.
+template <Function function, Traffic traffic, bool has_peer, class Owner>
+[[gnu::always_inline]] inline bool find_usual(Owner owner, Payload payload, Entry &entry) {
+  Recorder *const recorder = thread_recorder;
+  if (recorder == nullptr || !is_recording.load(std::memory_order_relaxed)) return false;
+  const Scope scope = peek_scope(*recorder, function, owner);
+  if (scope.tally == nullptr || scope.tally->untimed_left <= 0) return false;
+  entry.tally = scope.tally;
+  if constexpr (!has_peer) return true;
+
+  if (static_cast<std::size_t>(payload.peer) >= scope.ranks) return false;
+  entry.flow = &recorder->flows[scope.world_ranks[payload.peer]][static_cast<int>(traffic)];
+  if constexpr (traffic == Traffic::lock) return true;
+
+  const MPI_Count *const size = recorder->sizes.peek(payload.datatype);
+  if (size == nullptr) return false;
+  entry.bytes = static_cast<std::uint64_t>(payload.count) * *size;
+  return entry.bytes < large_transfer;
+}
+
 template <Function function, Pace pace, Traffic traffic, bool has_peer, class Owner, class Call>
 [[gnu::always_inline]] inline int observe_any(Owner owner, Payload payload, Call call) {
-  Recorder *const recorder = thread_recorder;
-  if (recorder != nullptr && is_recording.load(std::memory_order_relaxed)) [[likely]] {
-    const Scope scope = peek_scope(*recorder, function, owner);
-    bool is_usual = scope.tally != nullptr && scope.tally->untimed_left > 0;
-    std::uint64_t bytes = 0;
-    if constexpr (has_peer) {
-      is_usual = is_usual && static_cast<std::size_t>(payload.peer) < scope.world_ranks.size();
+  if (Entry entry{}; find_usual<function, traffic, has_peer>(owner, payload, entry)) [[likely]] {
+    Nanoseconds time = 0;
+    const int code = call_untimed<pace>(*entry.tally, time, call);
+    if (has_peer && code == MPI_SUCCESS) {
+      entry.tally->bytes += entry.bytes;
+      ++entry.flow->operations;
+      entry.flow->amount += traffic == Traffic::lock ? time : entry.bytes;
     }
-    if constexpr (has_peer && traffic != Traffic::lock) {
-      const MPI_Count *size = recorder->sizes.peek(payload.datatype);
-      bytes = size != nullptr ? static_cast<std::uint64_t>(payload.count) * *size : large_transfer;
-      is_usual = is_usual && bytes < large_transfer;
-    }
-    if (is_usual) [[likely]] {
-      Flow *const flow =
-          has_peer ? &recorder->flows[scope.world_ranks[payload.peer]][static_cast<int>(traffic)]
-                   : nullptr;
-      Nanoseconds time = 0;
-      const int code = call_untimed<pace>(*scope.tally, time, call);
-      if (has_peer && code == MPI_SUCCESS) {
-        scope.tally->bytes += bytes;
-        ++flow->operations;
-        flow->amount += traffic == Traffic::lock ? time : bytes;
-      }
-      return code;
-    }
+    return code;
   }
   Observation observation{
       .function = function, .pace = pace, .traffic = traffic, .payload = payload};
