@@ -1,11 +1,20 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Transom VERSION 0.1.0 DESCRIPTION "MPI built around one-sided communication"
         LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  else()
+    # Optimised all the same, without deciding for the enclosing project.
+    add_compile_options(-O2)
+  endif()
 endif()
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  set(BUILD_TESTING OFF)
+endif()
 option(TRANSOM_WERROR "Treat warnings as errors" OFF)
 option(TRANSOM_JAVA "Build the Java bindings, if there is a JDK and SWIG" ON)
 
@@ -34,6 +43,8 @@ if(TRANSOM_JAVA)
   add_subdirectory(java)
 endif()
 add_subdirectory(profiler)
+
+include(cmake/Packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

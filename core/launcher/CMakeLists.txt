@@ -16,3 +16,18 @@ add_executable(Transom::mpiexec ALIAS mpiexec)
 target_link_libraries(mpiexec PRIVATE transom_launcher)
 install(TARGETS mpiexec EXPORT Transom RUNTIME DESTINATION bin)
 transom_add_alias(mpirun mpiexec)
+
+add_executable(transom-info transom_info.cpp)
+target_link_libraries(transom-info PRIVATE transom_launcher)
+install(TARGETS transom-info RUNTIME DESTINATION bin)
+
+get_property(libraries GLOBAL PROPERTY TRANSOM_OPTIONAL_LIBRARIES)
+list(JOIN libraries ", " libraries)
+if(NOT libraries)
+  set(libraries none)
+endif()
+string(CONCAT languages "C" "$<$<TARGET_EXISTS:Transom::fortran>:, Fortran>"
+              "$<$<TARGET_EXISTS:transom_java>:, Java>" "$<$<TARGET_EXISTS:transom_python>:, Python>")
+target_compile_definitions(
+  transom-info PRIVATE "TRANSOM_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\""
+                       "TRANSOM_LANGUAGES=\"${languages}\"" "TRANSOM_OPTIONAL_LIBRARIES=\"${libraries}\"")

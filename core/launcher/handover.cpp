@@ -111,29 +111,37 @@ Words translate(const Options &options, Dialect dialect, const Environment &envi
   return words;
 }
 
+std::optional<RemoteLauncher> find_remote_launcher() {
+  const char *directories = std::getenv("PATH");
+  for (const auto &[name, dialect] : launchers) {
+    if (auto path = search(directories != nullptr ? directories : "", name)) {
+      return RemoteLauncher{std::move(*path), dialect};
+    }
+  }
+  return std::nullopt;
+}
+
 void hand_over(const Options &options, const Host &remote) {
   if (options.virtual_hosts > 0) {
     fail(ErrorClass::argument, "--virtual-hosts splits this machine, so it cannot go with host '",
          remote.name, "'");
   }
-  Environment environment = own_environment();
-  for (const auto &[name, dialect] : launchers) {
-    const auto path = search(environment["PATH"], name);
-    if (!path) continue;
-    Words command = translate(options, dialect, environment);
-    command.insert(command.begin(), *path);
-    unsetenv("MPIEXEC_TIMEOUT");
-    if (dialect == Dialect::hydra && whole_seconds(options) > 0) {
-      setenv("MPIEXEC_TIMEOUT", text(whole_seconds(options)).c_str(), 1);
-    }
-    execv(path->c_str(), pointers_to(command).data());
-    fail_system(text("run '", *path, "'"));
+  const auto launcher = find_remote_launcher();
+  if (!launcher) {
+    throw CannotRun(CannotRun::not_found,
+                    text("'", remote.name,
+                         "' is another machine, and no launcher that can reach it is on PATH: "
+                         "install Hydra (mpiexec.hydra, Debian's package mpich) or PRRTE (prterun, "
+                         "or Debian's openmpi-bin), or use srun inside a Slurm allocation"));
   }
-  throw CannotRun(CannotRun::not_found,
-                  text("'", remote.name,
-                       "' is another machine, and no launcher that can reach it is on PATH: "
-                       "install Hydra (mpiexec.hydra, Debian's package mpich) or PRRTE (prterun, "
-                       "or Debian's openmpi-bin), or use srun inside a Slurm allocation"));
+  Words command = translate(options, launcher->dialect, own_environment());
+  command.insert(command.begin(), launcher->path);
+  unsetenv("MPIEXEC_TIMEOUT");
+  if (launcher->dialect == Dialect::hydra && whole_seconds(options) > 0) {
+    setenv("MPIEXEC_TIMEOUT", text(whole_seconds(options)).c_str(), 1);
+  }
+  execv(launcher->path.c_str(), pointers_to(command).data());
+  fail_system(text("run '", launcher->path, "'"));
 }
 
 int hand_over_and_wait(const Options &options, const Host &remote) {

@@ -11,6 +11,13 @@ namespace transom::launcher {
 
 enum class Dialect { hydra, open_mpi };
 
+struct RemoteLauncher {
+  std::string path;
+  Dialect dialect;
+};
+
+std::optional<RemoteLauncher> find_remote_launcher();
+
 /// The same job in the other launcher's options. The environment is that of mpiexec.
 std::vector<std::string> translate(const Options &options, Dialect dialect,
                                    const Environment &environment);

@@ -69,7 +69,7 @@ class Job {
     // What the ranks do from here on is a consequence, and not the cause.
     std::optional<Failure> failure = interruption_ ? interruption_ : ranks_.failure();
     const Time end_of_grace = now() + grace;
-    if (has_passed_signal_on_) {
+    if (is_asked_to_end_) {
       while (ranks_.any_running() && handle_events(end_of_grace)) {
       }
     } else if (!ranks_.any_running() && !ranks_.is_doomed()) {
@@ -126,10 +126,9 @@ class Job {
         say("what each rank is waiting for:", ranks_.report());
       } else if (number == SIGUSR2) {
         ranks_.signal_all(number);
-      } else if (!interruption_) {
+      } else if (!std::exchange(is_asked_to_end_, true) && !interruption_) {
         interruption_ = Failure{128 + number, text("ended the job on ", name_signal(number))};
         if (info.ssi_int != sent_by_terminal) ranks_.signal_all(number);
-        has_passed_signal_on_ = true;
       }
     }
   }
@@ -147,7 +146,7 @@ class Job {
   bool wait_for_output(std::optional<Time> deadline) {
     is_awaiting_output_ = true;
     do {
-      if (has_passed_signal_on_ && !deadline) deadline = now() + grace;
+      if (is_asked_to_end_ && !deadline) deadline = now() + grace;
     } while (handle_events(deadline) && is_awaiting_output_);
     return !is_awaiting_output_;
   }
@@ -184,7 +183,7 @@ class Job {
   std::optional<Time> deadline_;
   /// A signal or the timeout.
   std::optional<Failure> interruption_;
-  bool has_passed_signal_on_ = false;
+  bool is_asked_to_end_ = false;
   bool is_awaiting_output_ = false;
 };
 
