@@ -3,15 +3,15 @@
 
 step() { printf '\n== %s\n' "$*"; }
 
-# Installs the missing packages of debian-packages.txt: those with the given mark, or all.
+# Installs the missing packages of debian-packages.txt: those with the given mark, or "all".
 install_packages() {
-  local wanted=${1:-} package mark missing=() as_root=()
+  local wanted=$1 package mark missing=() as_root=()
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian: install the equivalents of scripts/debian-packages.txt yourself." >&2
     return
   fi
   while read -r package mark; do
-    [[ $package == [a-z]* && (-z $wanted || $mark == "$wanted") ]] || continue
+    [[ $package == [a-z]* && ($wanted == all || $mark == "$wanted") ]] || continue
     if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
       missing+=("$package")
     fi

@@ -22,7 +22,7 @@ struct Launcher {
 
 /// Only names that cannot be a link to this program.
 constexpr std::array launchers{
-    Launcher{"mpiexec.hydra", Dialect::hydra}, Launcher{"prterun", Dialect::open_mpi},
+    Launcher{"mpiexec.hydra", Dialect::hydra}, Launcher{"prterun", Dialect::prrte},
     Launcher{"mpiexec.openmpi", Dialect::open_mpi}, Launcher{"orterun", Dialect::open_mpi}};
 
 void add(Words &words, std::initializer_list<std::string> more) { words.insert(words.end(), more); }
@@ -43,9 +43,8 @@ std::string host_list(const Options &options, bool one_slot_each) {
   return list;
 }
 
-std::string level_word(Level level) {
-  // Both launchers know the older word, in all their versions.
-  return level == Level::package ? "socket" : text(name_of(level));
+std::string level_word(Level level, Dialect dialect) {
+  return level == Level::package && dialect != Dialect::prrte ? "socket" : text(name_of(level));
 }
 
 Words hydra_options(const Options &options) {
@@ -54,19 +53,26 @@ Words hydra_options(const Options &options) {
   if (options.labels == Labels::rank_and_stream) add(words, {"-prepend-pattern", "[1,%r]: "});
   if (const Level level = binding_level(options); level != Level::none) {
     const std::string width = options.cores_per_rank > 1 ? text(':', options.cores_per_rank) : "";
-    add(words, {"-bind-to", level_word(level) + width});
-    if (options.map_by != Level::none) add(words, {"-map-by", level_word(options.map_by)});
+    add(words, {"-bind-to", level_word(level, Dialect::hydra) + width});
+    if (options.map_by != Level::none)
+      add(words, {"-map-by", level_word(options.map_by, Dialect::hydra)});
   }
   return words;
 }
 
-Words open_mpi_options(const Options &options) {
-  std::string policy = options.map_by != Level::none ? level_word(options.map_by) : "slot";
+Words open_mpi_options(const Options &options, Dialect dialect) {
+  std::string policy = options.map_by != Level::none ? level_word(options.map_by, dialect) : "slot";
   if (options.deals_ranks_to_hosts) policy = "node";
   if (options.cores_per_rank > 1) policy += text(":PE=", options.cores_per_rank);
-  Words words{"--allow-run-as-root",     "--host",    host_list(options, false),         "--map-by",
-              policy + ":OVERSUBSCRIBE", "--bind-to", level_word(binding_level(options))};
-  if (options.labels != Labels::none) add(words, {"--tag-output"});
+  const Level level = binding_level(options);
+  Words words{"--allow-run-as-root", "--host", host_list(options, false)};
+  add(words, {"--map-by", policy + ":OVERSUBSCRIBE"});
+  add(words, {"--bind-to",
+              level == Level::none ? "none" : level_word(level, dialect) + ":overload-allowed"});
+  if (options.labels != Labels::none) {
+    if (dialect == Dialect::prrte) add(words, {"--output", "tag"});
+    if (dialect == Dialect::open_mpi) add(words, {"--tag-output"});
+  }
   if (whole_seconds(options) > 0) add(words, {"--timeout", text(whole_seconds(options))});
   return words;
 }
@@ -80,19 +86,19 @@ void add_program(Words &words, const Options &options, const Program &program, D
                  const Environment &environment) {
   add(words, {"-n", text(program.ranks)});
   const std::string &directory = directory_of(options, program);
-  if (!directory.empty()) add(words, {"-wdir", directory});
+  if (!directory.empty()) add(words, {dialect == Dialect::hydra ? "-wdir" : "--wdir", directory});
 
   const bool inherits = inherits_environment(options, program);
   Environment variables;
   if (dialect == Dialect::hydra && !inherits) add(words, {"-envnone"});
-  if (dialect == Dialect::open_mpi && inherits) {
+  if (dialect != Dialect::hydra && inherits) {
     variables = environment;
     std::erase_if(variables, [](const auto &entry) { return !is_needed_remotely(entry.first); });
   }
   set_variables(variables, options, program, environment);
   for (const auto &[name, value] : variables) {
     if (dialect == Dialect::hydra) add(words, {"-env", name, value});
-    if (dialect == Dialect::open_mpi) add(words, {"-x", text(name, '=', value)});
+    if (dialect != Dialect::hydra) add(words, {"-x", text(name, '=', value)});
   }
 
   const std::string &name = program.command.front();
@@ -103,7 +109,8 @@ void add_program(Words &words, const Options &options, const Program &program, D
 }  // namespace
 
 Words translate(const Options &options, Dialect dialect, const Environment &environment) {
-  Words words = dialect == Dialect::hydra ? hydra_options(options) : open_mpi_options(options);
+  Words words =
+      dialect == Dialect::hydra ? hydra_options(options) : open_mpi_options(options, dialect);
   for (const Program &program : options.programs) {
     if (&program != &options.programs.front()) add(words, {":"});
     add_program(words, options, program, dialect, environment);

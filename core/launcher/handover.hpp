@@ -9,7 +9,7 @@
 // Transom starts no process on another machine. A job with such hosts goes to a launcher that does.
 namespace transom::launcher {
 
-enum class Dialect { hydra, open_mpi };
+enum class Dialect { hydra, prrte, open_mpi };
 
 struct RemoteLauncher {
   std::string path;

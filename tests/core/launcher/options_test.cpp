@@ -151,7 +151,7 @@ TEST(Handover, SpeaksEachLaunchersOptions) {
   EXPECT_EQ(translated(line, Dialect::open_mpi),
             "--allow-run-as-root --host x:2,y:2 --map-by slot:OVERSUBSCRIBE --bind-to none "
             "--tag-output --timeout 2 -n 3 -x B=2 -x TRANSOM_X=1 a 1 : "
-            "-n 1 -wdir /d -x B=2 -x TRANSOM_X=1 b");
+            "-n 1 --wdir /d -x B=2 -x TRANSOM_X=1 b");
 }
 
 }  // namespace
