@@ -32,7 +32,8 @@ function(add_java_test name ranks)
   endif()
   add_test(NAME java.${name}
            COMMAND ${arg_MPIEXEC} ${arg_LAUNCH} -n ${ranks} ${Java_JAVA_EXECUTABLE} -Xcheck:jni
-                   -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp ${classes}:${jar}${junit} ${arg_RUN})
+                   --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+                   -cp ${classes}:${jar}${junit} ${arg_RUN})
   # -Xcheck:jni only prints what it finds, which includes a replaced signal handler.
   set_tests_properties(java.${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "WARNING|Warning")
 endfunction()

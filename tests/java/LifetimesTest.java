@@ -178,6 +178,8 @@ class LifetimesTest extends Scenarios {
 
   @Test
   void oneSidedCallsAllocateNothing() throws MPIException {
+    // Later JDKs need the optimising compiler for it, which these short runs turn off.
+    assumeTrue(Runtime.version().feature() < 24);
     var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
     Window w = new Window(Flavor.ALLOCATE, 8, 4);
     IntBuffer a = ints(1, 1, 1);

@@ -110,6 +110,8 @@ class MessagesTest extends Scenarios {
   @Test
   void bufferedSendAndMatchedProbe() throws MPIException {
     byte[] space = new byte[1000];
+    SELF.bSend(new int[] {1}, 1, INT, 0, 0);
+    assertEquals(1, SELF.recv(new int[1], 1, INT, 0, 0).getCount(INT));
     MPI.attachBuffer(space);
     COMM.bSend(new int[] {RANK, 8}, 2, INT, NEXT, 3);
     Message message = new Message();

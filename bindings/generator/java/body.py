@@ -36,6 +36,8 @@ class Body:
         if result:
             ending.append(f"return {result};")
         running = [] if "anytime" in function.flags else [f"Library.requireRunning({self.label});"]
+        if self.method.beforehand:
+            running.append(f"{self.method.beforehand};")
         if any("call." in line for line in (*self.before, *self.arguments)):
             status = self._output("status")
             extra = f", {name_of(status)}At" if status else ""

@@ -22,6 +22,7 @@ class Method:
     written_if: dict[str, str] = field(default_factory=dict)
     result: tuple[str, str] | None = None
     """A type and an expression."""
+    beforehand: str = ""
     afterwards: str = ""
     note: str = ""
 
@@ -36,6 +37,8 @@ def _with_clause(method: Method, clause: str) -> Method:
         return replace(method, flags=method.flags | {clause})
     if clause.startswith(">"):
         return replace(method, note=clause[1:].strip())
+    if clause.startswith("first "):
+        return replace(method, beforehand=clause.removeprefix("first "))
     if clause.startswith("then "):
         return replace(method, afterwards=clause.removeprefix("then "))
     if match := re.fullmatch(r"return (\S+): (.+)", clause):

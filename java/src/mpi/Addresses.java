@@ -14,18 +14,37 @@ final class Addresses {
   /** Compiles to one load, where JNI costs more than a put does. Null if it is not to be had. */
   private static final MethodHandle READ_FIELD = fieldReader();
 
+  /** The later releases' own way to the address of a buffer's position, or null. */
+  private static final MethodHandle ASK_SEGMENT = READ_FIELD == null ? segmentReader() : null;
+
   private Addresses() {}
 
   static long of(Buffer direct) {
-    if (READ_FIELD == null) {
-      return Native.addressOf(direct);
-    }
     try {
-      return (long) READ_FIELD.invokeExact((Object) direct);
+      if (READ_FIELD != null) {
+        return (long) READ_FIELD.invokeExact((Object) direct);
+      }
+      if (ASK_SEGMENT != null) {
+        // The optimising compiler makes neither the duplicate nor the segment.
+        return (long) ASK_SEGMENT.invokeExact(direct.duplicate().clear());
+      }
+      return Native.addressOf(direct);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;
     } catch (Throwable impossible) {
       throw new AssertionError(impossible);
+    }
+  }
+
+  private static MethodHandle segmentReader() {
+    try {
+      Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
+      MethodHandles.Lookup lookup = MethodHandles.publicLookup();
+      return MethodHandles.filterReturnValue(
+          lookup.findStatic(segment, "ofBuffer", MethodType.methodType(segment, Buffer.class)),
+          lookup.findVirtual(segment, "address", MethodType.methodType(long.class)));
+    } catch (ReflectiveOperationException unavailable) {
+      return null;
     }
   }
 

@@ -6,13 +6,26 @@ import java.nio.ByteBuffer;
 final class SendBuffer {
   private static byte[] given;
   private static ByteBuffer memory;
+  private static boolean isAutomatic;
 
   private SendBuffer() {}
+
+  /** Open MPI lets small buffered sends through with no buffer, and programs rely on that. */
+  static synchronized void provide() throws MPIException {
+    if (memory == null && !isAutomatic) {
+      MPIException.check(
+          "MPI_Buffer_attach", Native.MPI_Buffer_attach(Abi.MPI_BUFFER_AUTOMATIC, 0));
+      isAutomatic = true;
+    }
+  }
 
   static synchronized void attach(byte[] array) throws MPIException {
     String function = "MPI_Buffer_attach";
     Library.requireRunning(function);
     ByteBuffer space = MPI.newByteBuffer(Arguments.length(function, "buffer", array));
+    if (isAutomatic) {
+      detach();
+    }
     MPIException.check(function, Native.MPI_Buffer_attach(Addresses.of(space), array.length));
     given = array;
     memory = space;
@@ -20,7 +33,7 @@ final class SendBuffer {
 
   static synchronized byte[] detach() throws MPIException {
     Library.requireRunning("MPI_Buffer_detach");
-    if (memory == null) {
+    if (memory == null && !isAutomatic) {
       return null;
     }
     try (Call call = Call.begin("MPI_Buffer_detach")) {
@@ -29,6 +42,7 @@ final class SendBuffer {
     byte[] array = given;
     given = null;
     memory = null;
+    isAutomatic = false;
     return array;
   }
 }
