@@ -9,11 +9,13 @@ endfunction()
 # include/ and lib/ from their own place.
 #   COMPILER    the default compiler
 #   VARIABLE    CC, CXX or FC: TRANSOM_<VARIABLE> overrides the compiler
+#   OPTION      one that every compilation needs
 #   LIBRARIES   names for -l, in order
 #   PKG_CONFIG  the names of the pkg-config files
 #   ALIASES     other names of the wrapper
 function(transom_add_wrapper name)
-  cmake_parse_arguments(PARSE_ARGV 1 wrapper "" "COMPILER;VARIABLE" "LIBRARIES;PKG_CONFIG;ALIASES")
+  cmake_parse_arguments(PARSE_ARGV 1 wrapper "" "COMPILER;VARIABLE;OPTION"
+                        "LIBRARIES;PKG_CONFIG;ALIASES")
   list(JOIN wrapper_LIBRARIES " " wrapper_LIBRARIES)
   string(REPLACE " " " -l" wrapper_LINK_FLAGS "-l${wrapper_LIBRARIES}")
   configure_file(${PROJECT_SOURCE_DIR}/cmake/compiler_wrapper.sh.in ${PROJECT_BINARY_DIR}/bin/${name}

@@ -1,7 +1,7 @@
 ! The same line as ring.c prints, from a reduction.
 program ring
   use mpi_f08
-  implicit none
+  implicit none (type, external)
   integer :: rank, last, length
   character(len=MPI_MAX_LIBRARY_VERSION_STRING) :: version
   call MPI_Init()
@@ -10,4 +10,4 @@ program ring
   call MPI_Get_library_version(version, length)
   if (rank == 0) print '(a, ": rank 0 got ", i0)', version(1:7), last
   call MPI_Finalize()
-end program
+end program ring

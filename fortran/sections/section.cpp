@@ -1,0 +1,68 @@
+#include "sections/section.hpp"
+
+#include <algorithm>
+#include <cinttypes>
+
+#include "stubs/arguments.hpp"
+#include "stubs/errors.hpp"
+
+namespace transom::fortran {
+
+bool has_gaps(const CFI_cdesc_t *array) {
+  // Programs pass unallocated arrays for buffers that their rank does not use.
+  if (array->base_addr == nullptr || array->elem_len == 0 || is_contiguous(array)) return false;
+  return std::all_of(array->dim, array->dim + array->rank,
+                     [](const CFI_dim_t &dimension) { return dimension.extent > 0; });
+}
+
+Shape::Shape(const CFI_cdesc_t *array)
+    : bytes(static_cast<MPI_Count>(array->elem_len)), run(bytes) {
+  for (int i = 0; i < array->rank; ++i) {
+    const Axis axis{array->dim[i].extent, array->dim[i].sm};
+    bytes *= axis.extent;
+    if (axis.extent == 1) continue;
+    if (rank == 0 && axis.stride == run)
+      run *= axis.extent;
+    else if (rank > 0 && axis.stride == axes[rank - 1].extent * axes[rank - 1].stride)
+      axes[rank - 1].extent *= axis.extent;
+    else
+      axes[rank++] = axis;
+  }
+}
+
+MPI_Count Shape::offset_of(MPI_Count position) const {
+  MPI_Count offset = position % run;
+  position /= run;
+  for (int i = 0; i < rank; ++i) {
+    offset += position % axes[i].extent * axes[i].stride;
+    position /= axes[i].extent;
+  }
+  return offset;
+}
+
+void *whole_block(const CFI_cdesc_t *array, const char *name) {
+  if (!has_gaps(array)) return array->base_addr;
+  const Shape shape(array);
+  refuse(MPI_ERR_BUFFER,
+         "%s must be contiguous, but it is an array section in %" PRId64 " pieces of %" PRId64
+         " bytes",
+         name, shape.bytes / shape.run, shape.run);
+}
+
+void *first_item(const CFI_cdesc_t *array, const char *name, int datatype) {
+  const auto handle = to_handle<MPI_Datatype>(datatype);
+  if (!has_gaps(array) || handle == MPI_DATATYPE_NULL) return array->base_addr;
+  MPI_Count lower = 0;
+  MPI_Count extent = 0;
+  check(PMPI_Type_get_true_extent_c(handle, &lower, &extent));
+  const Shape shape(array);
+  if (extent > shape.run)
+    refuse(MPI_ERR_BUFFER,
+           "%s must hold one item of %" PRId64
+           " bytes, but the array section has a gap after "
+           "%" PRId64,
+           name, extent, shape.run);
+  return array->base_addr;
+}
+
+}  // namespace transom::fortran

@@ -1,0 +1,41 @@
+set(CMAKE_Fortran_FLAGS_RELEASE -O1)
+# The checks compare reals that are exact.
+add_compile_options("$<$<COMPILE_LANGUAGE:Fortran>:${TRANSOM_FORTRAN_WARNINGS};-Wno-compare-reals>")
+add_link_options(LINKER:--allow-shlib-undefined)
+
+# add_fortran_test(NAME PROGRAM RANKS [mpiexec options...])
+function(add_fortran_test name program ranks)
+  add_test(NAME fortran.${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec ${ARGN} -n ${ranks}
+                                        $<TARGET_FILE:fortran_${program}>)
+  set_tests_properties(fortran.${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# add_fortran_program(NAME sources...)
+function(add_fortran_program name)
+  add_executable(fortran_${name} ${ARGN})
+  target_link_libraries(fortran_${name} PRIVATE Transom::fortran)
+  set_target_properties(fortran_${name} PROPERTIES Fortran_MODULE_DIRECTORY modules/${name})
+  add_fortran_test(${name} ${name} 4)
+endfunction()
+
+add_library(fortran_harness STATIC harness/harness.f90 harness/windows.f90)
+target_link_libraries(fortran_harness PUBLIC Transom::fortran)
+target_include_directories(fortran_harness PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(folder language rma)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.f90 ${folder}/*.c)
+  add_fortran_program(${folder} ${sources})
+  target_link_libraries(fortran_${folder} PRIVATE fortran_harness)
+  add_fortran_test(${folder}.alone ${folder} 1)
+endforeach()
+
+add_fortran_program(mpif_h legacy/one_sided.F)
+add_fortran_program(use_mpi legacy/one_sided.F)
+target_compile_definitions(fortran_use_mpi PRIVATE USE_MODULE)
+# gfortran has no option for the one warning that mixed buffer types give.
+add_fortran_program(mixed legacy/mixed.f90)
+target_compile_options(fortran_mixed PRIVATE -w)
+add_fortran_program(example ${PROJECT_SOURCE_DIR}/examples/fortran/halo_exchange.f90)
+
+add_test(NAME fortran.sources COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_sources.py
+                                      ${PROJECT_BINARY_DIR}/bin/mpifort)

@@ -1,0 +1,15 @@
+program language_tests
+  use harness, only: finish, start
+  use arguments, only: run_arguments
+  use callbacks, only: run_callbacks
+  use collective_sections, only: run_collective_sections
+  use sections, only: run_sections
+  implicit none (type, external)
+
+  call start()
+  call run_arguments()
+  call run_callbacks()
+  call run_collective_sections()
+  call run_sections()
+  call finish()
+end program language_tests

@@ -1,0 +1,19 @@
+program rma_tests
+  use harness, only: finish, start
+  use atomics, only: run_atomics
+  use epochs, only: run_epochs
+  use errors, only: run_errors
+  use layouts, only: run_layouts
+  use properties, only: run_properties
+  use transfers, only: run_transfers
+  implicit none (type, external)
+
+  call start()
+  call run_atomics()
+  call run_epochs()
+  call run_errors()
+  call run_layouts()
+  call run_properties()
+  call run_transfers()
+  call finish()
+end program rma_tests
