@@ -70,15 +70,12 @@ template <Operation operation, class T>
     to |= from;
   } else if constexpr (operation == bit_xor) {
     to ^= from;
-  } else if constexpr (operation >= logical_and && operation <= logical_xor) {
-    constexpr Operation bitwise = operation == logical_and  ? bit_and
-                                  : operation == logical_or ? bit_or
-                                                            : bit_xor;
-    const T zero{};
-    const T one = zero + 1;
-    const T truth = from != zero ? one : zero;
-    to = to != zero ? one : zero;
-    combine<bitwise>(to, truth);
+  } else if constexpr (operation == logical_or) {
+    to = (to | from) != 0 ? T{} + 1 : T{};
+  } else if constexpr (operation == logical_and || operation == logical_xor) {
+    const T truth = from != 0 ? T{} + 1 : T{};
+    to = to != 0 ? T{} + 1 : T{};
+    combine<operation == logical_and ? bit_and : bit_xor>(to, truth);
   } else if constexpr (operation == min_location || operation == max_location) {
     const bool wins = operation == min_location ? from.value < to.value : from.value > to.value;
     if (wins || (from.value == to.value && from.location < to.location)) to = from;

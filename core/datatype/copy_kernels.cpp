@@ -103,7 +103,7 @@ void stream(std::byte *to, const std::byte *from, std::int64_t bytes) {
 #if defined(_SC_LEVEL3_CACHE_SIZE)
   // From here on, the source and the target cannot both stay in the last cache.
   const std::int64_t cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
-  if (cache > 0) shortest_streamed_run = std::clamp<std::int64_t>(cache / 4 * 3, 4 << 20, 24 << 20);
+  if (cache > 0) shortest_streamed_run = std::clamp<std::int64_t>(cache / 2, 4 << 20, 24 << 20);
 #endif
 }
 

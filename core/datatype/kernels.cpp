@@ -1,5 +1,6 @@
 #include "datatype/kernels.hpp"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "datatype/arithmetic.hpp"
@@ -14,6 +15,11 @@ using enum Operation;
 template <class T>
 constexpr bool is_located = requires(T pair) {
   pair.location;
+};
+
+template <class T>
+constexpr bool has_padding = requires(T pair) {
+  requires sizeof pair.value != sizeof pair.location;
 };
 
 template <class T>
@@ -44,17 +50,32 @@ template <class T, Operation operation>
 
 template <class T, Operation operation>
 struct Kernels {
+  static constexpr std::int64_t size = sizeof(T);
+
   static void scalar(std::byte *to, const std::byte *from) { combine_at<T, operation>(to, from); }
 
-  static void one_by_one(std::byte *to, const std::byte *from, std::int64_t count) {
-    for (; count > 0; --count, to += sizeof(T), from += sizeof(T))
-      combine_at<T, operation>(to, from);
-  }
-
-  static void scattered(const Places &to, const Places &from, std::int64_t count) {
+  [[gnu::noinline]] static void scattered(const Places &to, const Places &from,
+                                          std::int64_t count) {
     for_each_pair(to, from, count, [](std::byte *target, const std::byte *source) {
       combine_at<T, operation>(target, source);
     });
+  }
+
+  /// Short blocks go column by column, which spares each block the branches on its length.
+  [[gnu::noinline]] static void by_columns(const Places &to, const Places &from, std::int64_t count,
+                                           std::int64_t length) {
+    for (std::int64_t first = 0; first < count; first += rows_per_pass) {
+      const std::int64_t rows = std::min(rows_per_pass, count - first);
+      const Places targets = to.from(first);
+      const Places sources = from.from(first);
+      std::int64_t at = 0;
+      for (; at + 16 <= length; at += 16) {
+        for_each_pair(
+            targets.shifted(at), sources.shifted(at), rows,
+            [](std::byte *target, const std::byte *source) { combine_vector<16>(target, source); });
+      }
+      for (; at < length; at += size) scattered(targets.shifted(at), sources.shifted(at), rows);
+    }
   }
 
   template <int Width>
@@ -82,13 +103,41 @@ struct Kernels {
   }
 
   template <int Width>
-  [[gnu::always_inline]] static void run(std::byte *to, const std::byte *from, std::int64_t count) {
-    const std::int64_t bytes = count * static_cast<std::int64_t>(sizeof(T));
-    for (const std::byte *end = to + (bytes & -(2 * Width)); to != end;) {
-      combine_vector<Width>(to, from);
-      combine_vector<Width>(to, from);
+  [[gnu::always_inline]] static void run_bytes(std::byte *to, const std::byte *from,
+                                               std::int64_t bytes) {
+    if constexpr (fits_vectors<T>) {
+      for (const std::byte *end = to + (bytes & -(2 * Width)); to != end;) {
+        combine_vector<Width>(to, from);
+        combine_vector<Width>(to, from);
+      }
+      run_tail<Width>(to, from, bytes);
+    } else {
+      for (std::int64_t at = 0; at < bytes; at += size)
+        combine_at<T, operation>(to + at, from + at);
     }
-    run_tail<Width>(to, from, bytes);
+  }
+
+  /// The DenseKernel.
+  template <int Width>
+  [[gnu::always_inline]] static void run(std::byte *to, const std::byte *from, std::int64_t count) {
+    run_bytes<Width>(to, from, count * size);
+  }
+
+  /// The BlockKernel.
+  template <int Width>
+  [[gnu::always_inline]] static void run(const Places &to, const Places &from, std::int64_t count,
+                                         std::int64_t length, const std::int64_t *starts) {
+    if constexpr (fits_vectors<T>) {
+      if (length == size) return scattered(to, from, count);
+      if (starts == nullptr && length < 64 && count >= 8)
+        return by_columns(to, from, count, length);
+    }
+    const Places targets = to;
+    const Places sources = from;
+    for (std::int64_t index = 0; index < count; ++index) {
+      if (starts != nullptr) length = starts[index + 1] - starts[index];
+      run_bytes<Width>(targets[index], sources[index], length);
+    }
   }
 };
 
@@ -130,9 +179,9 @@ class Tables {
     add_pair<double, double>(double_double);
   }
 
-  std::remove_const_t<decltype(dense_kernels)> dense{};
+  decltype(dense_kernels) dense{};
   std::remove_const_t<decltype(scalar_kernels)> scalar{};
-  std::remove_const_t<decltype(scattered_kernels)> scattered{};
+  decltype(block_kernels) blocks{};
 
  private:
   template <class Enum>
@@ -144,15 +193,17 @@ class Tables {
   constexpr void add_one(Element element) {
     using Set = Kernels<T, operation>;
     scalar[at(element)][at(operation)] = Set::scalar;
+    using Dense = Clones<Set, std::byte *, const std::byte *, std::int64_t>;
+    using Blocks = Clones<Set, const Places &, const Places &, std::int64_t, std::int64_t,
+                          const std::int64_t *>;
     if constexpr (fits_vectors<T>) {
-      dense[at(element)][at(operation)] =
-          Clones<Set, std::byte *, const std::byte *, std::int64_t>::choose(set_);
+      dense[at(element)][at(operation)] = Dense::choose(set_);
+      blocks[at(element)][at(operation)] = Blocks::choose(set_);
     } else {
-      dense[at(element)][at(operation)] = Set::one_by_one;
-    }
-    if constexpr (fits_vectors<T> || std::is_same_v<T, Complex<float>> ||
-                  std::is_same_v<T, Complex<double>>) {
-      scattered[at(element)][at(operation)] = Set::scattered;
+      dense[at(element)][at(operation)] = Dense::base;
+      if constexpr (operation != replace && !has_padding<T>) {
+        blocks[at(element)][at(operation)] = Blocks::base;
+      }
     }
   }
 
@@ -195,8 +246,10 @@ class Tables {
       add<Opaque<2 * sizeof(Real)>>(complex);
     } else {
       add<Real, sum, product, min, max>(real);
-      add<Complex<Real>, sum, product>(complex);
+      add<Complex<Real>, product>(complex);
+      scalar[at(complex)][at(sum)] = Kernels<Complex<Real>, sum>::scalar;
       dense[at(complex)][at(sum)] = sum_both_parts<real>;
+      blocks[at(complex)][at(sum)] = blocks[at(real)][at(sum)];
     }
   }
 
@@ -216,14 +269,12 @@ constexpr Tables base_tables(InstructionSet::base);
 
 constinit decltype(dense_kernels) dense_kernels = base_tables.dense;
 constinit decltype(scalar_kernels) scalar_kernels = base_tables.scalar;
-constinit decltype(scattered_kernels) scattered_kernels = base_tables.scattered;
+constinit decltype(block_kernels) block_kernels = base_tables.blocks;
 
 void choose_reduction_kernels(InstructionSet set) {
-  static constexpr auto avx2 = Tables(InstructionSet::avx2).dense;
-  static constexpr auto avx512 = Tables(InstructionSet::avx512).dense;
-  dense_kernels = set == InstructionSet::avx512 ? avx512
-                  : set == InstructionSet::avx2 ? avx2
-                                                : base_tables.dense;
+  const Tables tables(set);
+  dense_kernels = tables.dense;
+  block_kernels = tables.blocks;
 }
 
 }  // namespace transom::datatype

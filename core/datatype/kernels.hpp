@@ -15,16 +15,16 @@ using DenseKernel = void (*)(std::byte *to, const std::byte *from, std::int64_t 
 using ScalarKernel = void (*)(std::byte *to, const std::byte *from);
 
 struct Places;
-/// The same for `count` elements that lie apart.
-using ScatteredKernel = void (*)(const Places &to, const Places &from, std::int64_t count);
+/// The same for `count` blocks of `length` bytes or, given `starts`, of starts[i + 1] - starts[i].
+using BlockKernel = void (*)(const Places &to, const Places &from, std::int64_t count,
+                             std::int64_t length, const std::int64_t *starts);
 
 /// By element, then operation. Every pairing that a type supports has an entry, replace and no_op
 /// included.
 extern std::array<std::array<DenseKernel, operation_count>, element_count> dense_kernels;
 extern const std::array<std::array<ScalarKernel, operation_count>, element_count> scalar_kernels;
-/// Only the common elements have these.
-extern const std::array<std::array<ScatteredKernel, operation_count>, element_count>
-    scattered_kernels;
+/// No entries for replace and no_op, nor for the pairs that have padding.
+extern std::array<std::array<BlockKernel, operation_count>, element_count> block_kernels;
 
 inline DenseKernel dense_kernel(Element element, Operation operation) {
   return dense_kernels[static_cast<int>(element)][static_cast<int>(operation)];
@@ -34,8 +34,8 @@ inline ScalarKernel scalar_kernel(Element element, Operation operation) {
   return scalar_kernels[static_cast<int>(element)][static_cast<int>(operation)];
 }
 
-inline ScatteredKernel scattered_kernel(Element element, Operation operation) {
-  return scattered_kernels[static_cast<int>(element)][static_cast<int>(operation)];
+inline BlockKernel block_kernel(Element element, Operation operation) {
+  return block_kernels[static_cast<int>(element)][static_cast<int>(operation)];
 }
 
 /// memmove, with the sizes of common scalars inline.

@@ -7,6 +7,9 @@
 
 namespace transom::datatype {
 
+/// A pass over one column covers so many rows, which the next column then finds in the cache.
+inline constexpr std::int64_t rows_per_pass = 64;
+
 /// The addresses of a series of blocks.
 struct Places {
   std::byte *base = nullptr;
@@ -34,7 +37,7 @@ template <class Move>
 #pragma GCC unroll 2
     for (; count > 0; --count, target += to_stride, source += from_stride) move(target, source);
   } else if (from_offsets == nullptr) {
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (std::int64_t i = 0; i < count; ++i, source += from_stride) {
       move(target + to_offsets[i], source);
     }

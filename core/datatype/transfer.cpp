@@ -14,75 +14,41 @@ namespace {
 constexpr std::int64_t bounce_bytes = 4096;
 // A block of this length is worth a walk of the other layout by itself.
 constexpr std::int64_t long_block = 256;
-// A pass over one column covers so many rows, which the next column then finds in the cache.
-constexpr std::int64_t rows_per_pass = 64;
 
 struct Copier {
   static void run(std::byte *to, const std::byte *from, std::int64_t bytes) {
     copy_run(to, from, bytes);
   }
-  static void blocks(const Places &to, const Places &from, std::int64_t count,
-                     std::int64_t length) {
+  static void blocks(const Places &to, const Places &from, std::int64_t count, std::int64_t length,
+                     const std::int64_t *starts) {
+    if (starts != nullptr) return copy_ragged_blocks(to, from, count, starts);
     copy_blocks(to, from, count, length);
-  }
-  static void ragged_blocks(const Places &to, const Places &from, std::int64_t count,
-                            const std::int64_t *starts) {
-    copy_ragged_blocks(to, from, count, starts);
   }
 };
 
 /// For elements without padding, whose sizes are all powers of two.
-class Reducer {
- public:
+struct Reducer {
   Reducer(Operation operation, const Datatype &basic)
-      : dense_(dense_kernel(basic.element(), operation)),
-        scattered_(scattered_kernel(basic.element(), operation)),
-        shift_(std::countr_zero(static_cast<std::uint64_t>(basic.size()))) {}
+      : dense(dense_kernel(basic.element(), operation)),
+        blocks(block_kernel(basic.element(), operation)),
+        shift(std::countr_zero(static_cast<std::uint64_t>(basic.size()))) {}
 
   void run(std::byte *to, const std::byte *from, std::int64_t bytes) const {
-    dense_(to, from, bytes >> shift_);
+    dense(to, from, bytes >> shift);
   }
 
-  void blocks(const Places &to, const Places &from, std::int64_t count, std::int64_t length) const {
-    const std::int64_t elements = length >> shift_;
-    if (scattered_ != nullptr && elements == 1) return scattered_(to, from, count);
-    if (scattered_ == nullptr || elements > 3 || count < elements) {
-      for (std::int64_t index = 0; index < count; ++index) dense_(to[index], from[index], elements);
-      return;
-    }
-    for (std::int64_t first = 0; first < count; first += rows_per_pass) {
-      for (std::int64_t at = 0; at < length; at += 1 << shift_) {
-        scattered_(to.from(first).shifted(at), from.from(first).shifted(at),
-                   std::min(rows_per_pass, count - first));
-      }
-    }
-  }
-
-  void ragged_blocks(const Places &to, const Places &from, std::int64_t count,
-                     const std::int64_t *starts) const {
-    for (std::int64_t index = 0; index < count; ++index) {
-      run(to[index], from[index], starts[index + 1] - starts[index]);
-    }
-  }
-
- private:
-  DenseKernel dense_;
-  ScatteredKernel scattered_;
-  int shift_;
+  DenseKernel dense;
+  BlockKernel blocks;
+  int shift;
 };
-
-template <class Mover>
-void move_row(const Mover &mover, const Places &to, const Places &from, const Tile &shape) {
-  if (shape.starts != nullptr) return mover.ragged_blocks(to, from, shape.count, shape.starts);
-  mover.blocks(to, from, shape.count, shape.length);
-}
 
 /// Many short rows, such as an array of structs, go column by column: a column has one length.
 template <class Mover>
 void move_rows(const Mover &mover, const Tile &to, const Tile &from) {
   if (to.row_count < to.count || (to.starts == nullptr && to.count > 8)) {
     for (std::int64_t row = 0; row < to.row_count; ++row) {
-      move_row(mover, to.blocks.shifted(to.rows[row]), from.blocks.shifted(from.rows[row]), to);
+      mover.blocks(to.blocks.shifted(to.rows[row]), from.blocks.shifted(from.rows[row]), to.count,
+                   to.length, to.starts);
     }
     return;
   }
@@ -90,7 +56,8 @@ void move_rows(const Mover &mover, const Tile &to, const Tile &from) {
     for (std::int64_t column = 0; column < to.count; ++column) {
       mover.blocks(Places{to.blocks[column], to.rows}.from(first),
                    Places{from.blocks[column], from.rows}.from(first),
-                   std::min(rows_per_pass, to.row_count - first), to.size_of_block(column));
+                   std::min(rows_per_pass, to.row_count - first), to.size_of_block(column),
+                   nullptr);
     }
   }
 }
@@ -99,7 +66,7 @@ void move_rows(const Mover &mover, const Tile &to, const Tile &from) {
 template <class Mover>
 void move_tile(const Mover &mover, const Tile &to, const Tile &from) {
   if (to.row_count > 1) return move_rows(mover, to, from);
-  move_row(mover, to.blocks, from.blocks, to);
+  mover.blocks(to.blocks, from.blocks, to.count, to.length, to.starts);
 }
 
 enum class Direction { pack, unpack };
@@ -124,37 +91,39 @@ void move_packed(const Mover &mover, Cursor &cursor, std::byte *packed, std::int
 template <Direction direction, class Mover>
 [[gnu::noinline]] void walk_packed(const Mover &mover, const Buffer &buffer, std::int64_t offset,
                                    std::byte *packed, std::int64_t bytes) {
-  if (bytes == 0) return;
   Cursor cursor(buffer, offset);
   move_packed<direction>(mover, cursor, packed, bytes);
 }
 
-/// Where the data starts if it is one run, as that of a dense type or of one slab of an array is.
-bool find_run(const Buffer &buffer, std::byte *&start) {
+std::byte *start_of(const Buffer &buffer) {
+  return buffer.address + buffer.type->map().data.origin;
+}
+
+/// As the data of a dense type is, or that of one slab of an array.
+bool is_one_run(const Buffer &buffer) {
   const Datatype &type = *buffer.type;
-  start = buffer.address + type.map().data.origin;
   return type.is_dense() ||
          (type.map().data.layout->is_run() && (buffer.count == 1 || type.extent() == type.size()));
 }
 
-/// The same from an offset in a buffer. One run, or one list of equal blocks, needs no cursor.
+/// The same from an offset in a buffer. One run, or one whole list of blocks, needs no cursor.
 template <Direction direction, class Mover>
 void move_packed(const Mover &mover, const Buffer &buffer, std::int64_t offset,
                  const std::byte *plain, std::int64_t bytes) {
   constexpr bool packs = direction == Direction::pack;
   auto *packed = const_cast<std::byte *>(plain);
-  std::byte *start = nullptr;
-  if (find_run(buffer, start)) {
-    if (bytes > 0)
-      mover.run(packs ? packed : start + offset, packs ? start + offset : packed, bytes);
+  std::byte *start = start_of(buffer);
+  if (bytes == 0) return;
+  if (is_one_run(buffer)) {
+    mover.run(packs ? packed : start + offset, packs ? start + offset : packed, bytes);
     return;
   }
   const Layout &layout = *buffer.type->map().data.layout;
-  if (offset == 0 && bytes == layout.size && layout.is_leaf() && layout.length > 0) {
+  if (offset == 0 && bytes == layout.size && layout.is_leaf()) {
     const Places apart{start, layout.steps};
-    const Places together{packed, {layout.length, nullptr}};
+    const Places together{packed, {layout.length, layout.starts}};
     return mover.blocks(packs ? together : apart, packs ? apart : together, layout.count,
-                        layout.length);
+                        layout.length, layout.starts);
   }
   walk_packed<direction>(mover, buffer, offset, packed, bytes);
 }
@@ -193,7 +162,6 @@ bool cut_to_long_block(Tile &tile) {
 template <class Mover>
 [[gnu::noinline]] void walk_both(const Mover &mover, const Buffer &to, const Buffer &from,
                                  std::int64_t bytes) {
-  if (bytes == 0) return;
   Cursor writer(to, 0);
   Cursor reader(from, 0);
   for (std::int64_t moved = 0; bytes > 0; bytes -= moved) {
@@ -223,9 +191,16 @@ template <class Mover>
 
 template <class Mover>
 void move(const Mover &mover, const Buffer &to, const Buffer &from, std::int64_t bytes) {
-  std::byte *start = nullptr;
-  if (find_run(from, start)) return move_packed<Direction::unpack>(mover, to, 0, start, bytes);
-  if (find_run(to, start)) return move_packed<Direction::pack>(mover, from, 0, start, bytes);
+  if (is_one_run(from)) return move_packed<Direction::unpack>(mover, to, 0, start_of(from), bytes);
+  if (is_one_run(to)) return move_packed<Direction::pack>(mover, from, 0, start_of(to), bytes);
+  if (bytes == 0) return;
+  const Layout &target = *to.type->map().data.layout;
+  const Layout &source = *from.type->map().data.layout;
+  if (target.is_leaf() && source.is_leaf() && bytes == target.size && bytes == source.size &&
+      target.length == source.length && target.starts == source.starts) {
+    return mover.blocks({start_of(to), target.steps}, {start_of(from), source.steps}, target.count,
+                        target.length, target.starts);
+  }
   walk_both(mover, to, from, bytes);
 }
 
