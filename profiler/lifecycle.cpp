@@ -38,10 +38,10 @@ void begin_run() {
   PMPI_Comm_size(MPI_COMM_WORLD, &run.ranks);
   if (const char *zero = std::getenv(profile_records::trace_variable)) {
     run.is_traced = true;
-    run.trace_offset = read_clock(CLOCK_REALTIME) - precise_now() - std::strtoll(zero, nullptr, 10);
+    run.trace_offset = now(CLOCK_REALTIME) - now() - std::strtoll(zero, nullptr, 10);
     events_left = trace_capacity();
   }
-  run.start = precise_now();
+  run.start = now();
 }
 
 void begin_use() {

@@ -56,7 +56,7 @@ Delivery prepared_send(MPI_Request request) {
 int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
   if (!is_recording.load(std::memory_order_relaxed)) return call();
   Recorder &recorder = own_recorder();
-  const auto &[function, pace, win, comm, traffic, payload] = observation;
+  const auto &[function, win, comm, traffic, payload] = observation;
   WindowUse *const use = win != MPI_WIN_NULL ? recorder.find_use(win) : nullptr;
   const auto index = static_cast<unsigned>(function);
   Tally &tally = use != nullptr ? use->tallies.at(index) : recorder.tallies.at(index);
@@ -66,15 +66,19 @@ int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
   const bool in_turn = tally.untimed_left <= 0 && !is_large;
   ++tally.calls;
 
-  const Nanoseconds start = precise_now();
+  const Nanoseconds waited_before = recorder.waited;
+  const Nanoseconds start = now();
   const int code = call();
-  const Nanoseconds duration = recorder.end_timing(tally, pace, start, in_turn);
+  const Nanoseconds duration = time_since(start);
+  const Nanoseconds waited = recorder.waited - waited_before;
+  const Nanoseconds time =
+      duration + (in_turn ? recorder.extrapolate(tally, duration - waited) : 0);
+  tally.time += time;
 
   const Delivery delivery =
       code == MPI_SUCCESS ? resolve(recorder, use, comm, payload) : Delivery{};
   tally.bytes += delivery.bytes;
-  count_flow(recorder, delivery.peer, traffic,
-             traffic == Traffic::lock ? duration : delivery.bytes);
+  count_flow(recorder, delivery.peer, traffic, traffic == Traffic::lock ? time : delivery.bytes);
   if (events_left.load(std::memory_order_relaxed) > 0) {
     recorder.trace({start, duration, function, delivery, use != nullptr ? use->window : nullptr});
   }
@@ -82,7 +86,7 @@ int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
 }
 
 int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call) {
-  const int code = observe_slowly({function, Pace::may_wait}, call);
+  const int code = observe_slowly({function}, call);
   const std::lock_guard guard(registry_mutex);
   if (code == MPI_SUCCESS) add_window(*win);
   return code;
@@ -94,7 +98,7 @@ int observe_window_release(Function function, const MPI_Win *win, FunctionRef<in
   std::optional<WindowDescription> description;
   if (const auto window = find_window(freed)) description = describe_window(freed, *window);
   guard.unlock();
-  const int code = observe_slowly({function, Pace::may_wait}, call);
+  const int code = observe_slowly({function}, call);
   guard.lock();
   if (code == MPI_SUCCESS && description) remove_window(freed, *description);
   return code;

@@ -18,7 +18,6 @@ struct Payload {
 
 struct Observation {
   Function function;
-  Pace pace;
   MPI_Win win = MPI_WIN_NULL;
   MPI_Comm comm = MPI_COMM_NULL;
   Traffic traffic = Traffic::message;
@@ -54,28 +53,16 @@ inline Scope peek_scope(Recorder &recorder, Function function, MPI_Comm comm) {
 inline void set_owner(Observation &observation, MPI_Win win) { observation.win = win; }
 inline void set_owner(Observation &observation, MPI_Comm comm) { observation.comm = comm; }
 
-/// Counts a call that is not timed precisely. `time` gets the estimate, if the pace gives one.
-template <Pace pace, class Call>
-[[gnu::always_inline]] inline int call_untimed(Tally &tally, Nanoseconds &time, Call &call) {
-  --tally.untimed_left;
-  ++tally.calls;
-  if constexpr (pace == Pace::starts) return call();
-  const Nanoseconds start = coarse_now();
-  const int code = call();
-  time = coarse_now() - start;
-  tally.time += time;
-  return code;
-}
-
 /// What the usual call adds to.
 struct Entry {
+  const MPI_Count *waited;
   Tally *tally;
   /// Only with a peer.
   Flow *flow;
   std::uint64_t bytes;
 };
 
-/// False unless all is in the caches, and the call is small and needs no precise timing. With
+/// False unless all is in the caches, and the call is small and needs no timing. With
 /// `has_peer`, the call is also an operation of the heat map.
 template <Function function, Traffic traffic, bool has_peer, class Owner>
 [[gnu::always_inline]] inline bool find_usual(Owner owner, Payload payload, Entry &entry) {
@@ -83,6 +70,7 @@ template <Function function, Traffic traffic, bool has_peer, class Owner>
   if (recorder == nullptr || !is_recording.load(std::memory_order_relaxed)) return false;
   const Scope scope = peek_scope(*recorder, function, owner);
   if (scope.tally == nullptr || scope.tally->untimed_left <= 0) return false;
+  entry.waited = &recorder->waited;
   entry.tally = scope.tally;
   if constexpr (!has_peer) return true;
 
@@ -96,11 +84,15 @@ template <Function function, Traffic traffic, bool has_peer, class Owner>
   return entry.bytes < large_transfer;
 }
 
-template <Function function, Pace pace, Traffic traffic, bool has_peer, class Owner, class Call>
+template <Function function, Traffic traffic, bool has_peer, class Owner, class Call>
 [[gnu::always_inline]] inline int observe_any(Owner owner, Payload payload, Call call) {
   if (Entry entry{}; find_usual<function, traffic, has_peer>(owner, payload, entry)) [[likely]] {
-    Nanoseconds time = 0;
-    const int code = call_untimed<pace>(*entry.tally, time, call);
+    --entry.tally->untimed_left;
+    ++entry.tally->calls;
+    const Nanoseconds waited_before = *entry.waited;
+    const int code = call();
+    const Nanoseconds time = *entry.waited - waited_before;
+    entry.tally->time += time;
     if (has_peer && code == MPI_SUCCESS) {
       entry.tally->bytes += entry.bytes;
       ++entry.flow->operations;
@@ -108,26 +100,25 @@ template <Function function, Pace pace, Traffic traffic, bool has_peer, class Ow
     }
     return code;
   }
-  Observation observation{
-      .function = function, .pace = pace, .traffic = traffic, .payload = payload};
+  Observation observation{.function = function, .traffic = traffic, .payload = payload};
   set_owner(observation, owner);
   // A copy, so that the usual path need not keep the arguments in memory.
   return observe_slowly(observation, Call(call));
 }
 
-template <Function function, Pace pace, class Owner, class Call>
+template <Function function, class Owner, class Call>
 [[gnu::always_inline]] inline int observe(Owner owner, Call call) {
-  return observe_any<function, pace, Traffic::message, false>(owner, {}, call);
+  return observe_any<function, Traffic::message, false>(owner, {}, call);
 }
 
-template <Function function, Pace pace, Traffic traffic, class Owner, class Call>
+template <Function function, Traffic traffic, class Owner, class Call>
 [[gnu::always_inline]] inline int observe_transfer(Owner owner, Payload payload, Call call) {
-  return observe_any<function, pace, traffic, true>(owner, payload, call);
+  return observe_any<function, traffic, true>(owner, payload, call);
 }
 
-template <Function function, Pace pace, class Call>
+template <Function function, class Call>
 [[gnu::always_inline]] inline int observe_lock(MPI_Win win, int target, Call call) {
-  return observe_any<function, pace, Traffic::lock, true>(win, {target}, call);
+  return observe_any<function, Traffic::lock, true>(win, {target}, call);
 }
 
 int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call);
@@ -138,24 +129,24 @@ void remember_send(MPI_Request request, MPI_Comm comm, Payload payload);
 void forget_send(MPI_Request request);
 void count_started_sends(Function function, std::span<const MPI_Request> requests);
 
-template <Function function, Pace pace, class Call>
+template <Function function, class Call>
 int observe_preparation(MPI_Comm comm, Payload payload, const MPI_Request *request, Call call) {
-  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  const int code = observe<function>(MPI_COMM_NULL, call);
   if (code == MPI_SUCCESS) remember_send(*request, comm, payload);
   return code;
 }
 
-template <Function function, Pace pace, class Call>
+template <Function function, class Call>
 int observe_start(int count, const MPI_Request *requests, Call call) {
-  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  const int code = observe<function>(MPI_COMM_NULL, call);
   if (code == MPI_SUCCESS) count_started_sends(function, std::span(requests, count));
   return code;
 }
 
-template <Function function, Pace pace, class Call>
+template <Function function, class Call>
 int observe_request_release(const MPI_Request *request, Call call) {
   const MPI_Request freed = request != nullptr ? *request : MPI_REQUEST_NULL;
-  const int code = observe<function, pace>(MPI_COMM_NULL, call);
+  const int code = observe<function>(MPI_COMM_NULL, call);
   if (code == MPI_SUCCESS) forget_send(freed);
   return code;
 }

@@ -9,7 +9,7 @@ namespace {
 
 /// A function's first calls are all timed, so that a short program gets exact times.
 constexpr std::uint64_t calls_always_timed = 1000;
-/// Timing a call this long adds about one part in a hundred to it.
+/// Timing calls this long on average adds about one part in a hundred to them.
 constexpr Nanoseconds slow_call = 4000;
 /// The gap between timed calls is random, so that it cannot fall into step with a loop.
 constexpr std::uint32_t longest_untimed_run = 512;
@@ -21,8 +21,8 @@ Nanoseconds clock_overhead() {
   static const Nanoseconds overhead = [] {
     std::array<Nanoseconds, 101> samples{};
     for (Nanoseconds &sample : samples) {
-      const Nanoseconds start = precise_now();
-      sample = precise_now() - start;
+      const Nanoseconds start = now();
+      sample = now() - start;
     }
     std::ranges::sort(samples);
     return samples[samples.size() / 2];
@@ -39,6 +39,7 @@ std::uint32_t next_random(std::uint32_t &state) {
 }
 
 void give_back(void *recorder) {
+  PMPIX_Total_waits(nullptr);
   const std::lock_guard guard(registry_mutex);
   static_cast<Recorder *>(recorder)->is_taken = false;
   thread_recorder = nullptr;
@@ -65,19 +66,20 @@ void Recorder::settle_windows() {
   windows_before_settling = 2 * windows.size() + 16;
 }
 
-Nanoseconds Recorder::end_timing(Tally &tally, Pace pace, Nanoseconds start, bool in_turn) {
-  const Nanoseconds measured = precise_now() - start;
-  const Nanoseconds duration = std::max<Nanoseconds>(measured - clock_overhead(), 0);
-  tally.time += duration;
-  if (!in_turn) return duration;
-  if (pace == Pace::starts) {
-    tally.time += tally.untimed_run * std::min(duration, longest_typical_call);
-  }
-  const bool times_next = tally.calls < calls_always_timed || duration >= slow_call ||
+Nanoseconds Recorder::extrapolate(Tally &tally, Nanoseconds time_without_waits) {
+  const Nanoseconds typical = std::clamp<Nanoseconds>(time_without_waits, 0, longest_typical_call);
+  const Nanoseconds estimate = tally.untimed_run * typical;
+  const bool is_slow = tally.time >= slow_call * static_cast<Nanoseconds>(tally.calls);
+  const bool times_next = tally.calls < calls_always_timed || is_slow ||
                           events_left.load(std::memory_order_relaxed) > 0;
   tally.untimed_left = tally.untimed_run =
       times_next ? 0 : static_cast<std::int32_t>(next_random(random_state) % longest_untimed_run);
-  return duration;
+  return estimate;
+}
+
+Nanoseconds time_since(Nanoseconds start) {
+  const Nanoseconds measured = now() - start;
+  return std::max<Nanoseconds>(measured - clock_overhead(), 0);
 }
 
 void Recorder::trace(const Event &event) {
@@ -103,6 +105,7 @@ Recorder &take_recorder() {
   thread_recorder = spare != recorders.end() ? &*spare : &recorders.emplace_back(world_size);
   thread_recorder->is_taken = true;
   pthread_setspecific(owner, thread_recorder);
+  PMPIX_Total_waits(&thread_recorder->waited);
   return *thread_recorder;
 }
 

@@ -66,9 +66,9 @@ struct Recorder {
   /// Moves the tallies of described windows to their rows. It needs the lock.
   void settle_windows();
 
-  /// Ends the precise timing of a call, returns its duration, and decides when the next is due.
-  /// A call that is `in_turn` was picked by the tally's schedule.
-  Nanoseconds end_timing(Tally &tally, Pace pace, Nanoseconds start, bool in_turn);
+  /// Takes a timed call as a sample. Returns the time of the untimed calls before it, apart from
+  /// their long waits, and decides when the next sample is due.
+  Nanoseconds extrapolate(Tally &tally, Nanoseconds time_without_waits);
   void trace(const Event &event);
 
   HandleCache<MPI_Win, WindowUse> windows;
@@ -76,6 +76,8 @@ struct Recorder {
   HandleCache<MPI_Datatype, MPI_Count> sizes;
   HandleCache<MPI_Request, Delivery> prepared_sends;
 
+  /// The library adds this thread's long waits here.
+  MPI_Count waited = 0;
   /// Calls on no live window.
   Tallies tallies;
   /// By rank in MPI_COMM_WORLD.
@@ -88,6 +90,9 @@ struct Recorder {
 };
 
 [[gnu::tls_model("initial-exec")]] inline thread_local Recorder *thread_recorder = nullptr;
+
+/// Without what reading the clock adds to it.
+Nanoseconds time_since(Nanoseconds start);
 
 [[gnu::cold]] Recorder &take_recorder();
 /// It needs the lock.

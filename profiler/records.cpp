@@ -166,7 +166,7 @@ std::uint64_t write_events(RecordFile &file, const Run &run, std::uint64_t all_c
 }  // namespace
 
 void write_records(const char *path, const Run &run) {
-  const Nanoseconds elapsed = precise_now() - run.start;
+  const Nanoseconds elapsed = now() - run.start;
   const std::lock_guard guard(registry_mutex);
   std::uint64_t all_calls = 0;
   const std::string windows = windows_json(all_calls);

@@ -9,9 +9,9 @@ namespace transom::profiler {
 struct Run {
   int rank = 0;
   int ranks = 0;
-  /// On the precise clock.
+  /// On the monotonic clock.
   Nanoseconds start = 0;
-  /// Turns the precise clock into the time since mpiexec started, on any host.
+  /// Turns the monotonic clock into the time since mpiexec started, on any host.
   Nanoseconds trace_offset = 0;
   bool is_traced = false;
 };

@@ -7,6 +7,7 @@
 
 #include "base/current_call.hpp"
 #include "base/threads.hpp"
+#include "base/wait_timer.hpp"
 #include "transport/lifecycle.hpp"
 #include "transport/state.hpp"
 
@@ -166,6 +167,7 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
   std::atomic<bool> &is_attended = state->host.own_mailbox().is_attended;
   Sleeper sleeper(subject);
   Backoff backoff;
+  WaitTimer timer;
   do {
     if (!is_attended.load(std::memory_order_relaxed)) {
       is_attended.store(true, std::memory_order_relaxed);
@@ -175,7 +177,10 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
       backoff.reset();
       continue;
     }
-    if (backoff.is_overdue()) chase();
+    if (backoff.is_overdue()) {
+      timer.start();
+      chase();
+    }
     if (!backoff.pause()) sleeper.sleep_unless(condition);
   } while (!condition());
   is_attended.store(false, std::memory_order_relaxed);

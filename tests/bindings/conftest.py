@@ -15,7 +15,7 @@ def source():
 
 @pytest.fixture(scope="session")
 def build():
-    return Path(os.environ.get("BUILD_DIRECTORY", SOURCE / "build"))
+    return Path(os.environ.get("TRANSOM_BUILD", SOURCE / "build"))
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-BUILD = Path(os.environ.get("BUILD_DIRECTORY", Path(__file__).parents[2] / "build"))
+BUILD = Path(os.environ.get("TRANSOM_BUILD", Path(__file__).parents[2] / "build"))
 PUTS = 5000
 AWKWARD_NAME = '</script><!--<b>"é\\\t${x}@@'
 

@@ -6,6 +6,7 @@
 #include "api/tools.hpp"
 #include "base/counters.hpp"
 #include "base/settings.hpp"
+#include "base/wait_timer.hpp"
 #include "c/environment/thread_levels.hpp"
 #include "c/string_results.hpp"
 #include "runtime/runtime.hpp"
@@ -62,6 +63,8 @@ int give_number(int *result, std::size_t number) {
 std::uintptr_t next_tool_handle() { return ++last_handle; }
 
 void pcontrol(int /*level*/) {}
+
+void total_waits(MPI_Count *total) { wait_total = total; }
 
 int t_init_thread(int required, int *provided) {
   if (provided == nullptr) return MPI_T_ERR_INVALID;

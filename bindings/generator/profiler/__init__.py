@@ -51,11 +51,7 @@ def _payload(function: Function, peer: str) -> str:
 
 def _observation(function: Function) -> str:
     """The observer in ``profiler/observers.hpp``, up to its last argument: the call itself."""
-    # A call whose buffer outlives it only starts the work.
-    only_starts = _find(function, "datatype") and any(
-        "async" in p.flags for p in function.parameters
-    )
-    which = f"{_identifier(function)}, Pace::{'starts' if only_starts else 'may_wait'}"
+    which = _identifier(function)
     window, changed_window = _find(function, "win"), _find(function, "win", output=True)
     owner = window or _find(function, "comm")
     peer = _named(function, "target_rank", "dest") if _find(function, "datatype") else None
@@ -74,7 +70,7 @@ def _observation(function: Function) -> str:
         return f"observe_request_release<{which}>({request.name}, "
     if changed_window:
         event = "release" if changed_window.is_input else "creation"
-        return f"observe_window_{event}({_identifier(function)}, {changed_window.name}, "
+        return f"observe_window_{event}({which}, {changed_window.name}, "
     if window and _named(function, "lock_type"):
         return f"observe_lock<{which}>({window.name}, {_named(function, 'rank')}, "
     return f"observe<{which}>({window.name if window else 'MPI_COMM_NULL'}, "
