@@ -29,7 +29,8 @@ def declaration(parameter: Parameter, large: bool) -> str:
     element = const + value_type(parameter, large)
     if parameter.kind.name == "rank_range":
         return f"{element} {parameter.name}[][3]"
-    if parameter.is_array:
+    # Given MPI_UNWEIGHTED for a parameter spelt as an array, GCC warns of a read out of bounds.
+    if parameter.is_array and parameter.kind.name != "weight":
         return f"{element} {parameter.name}[]"
     return f"{element} {'*' if is_pointer(parameter) else ''}{parameter.name}"
 

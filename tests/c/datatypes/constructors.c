@@ -142,4 +142,5 @@ SCENARIO(bad_constructions, ONCE | PROMISE) {
   CHECK_CAUSE(MPI_Type_get_contents_c(type, 0, 0, 0, 0, NULL, NULL, NULL, NULL), MPI_ERR_ARG,
               "max_large_counts is 0, but the datatype has 1");
   MPI_Type_free(&type);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }

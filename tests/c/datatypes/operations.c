@@ -60,4 +60,5 @@ SCENARIO(bad_reductions, ONCE | PROMISE) {
   CHECK_ERROR(MPI_Op_free(&op), MPI_ERR_OP);
   CHECK_ERROR(MPI_Op_create(NULL, 1, &op), MPI_ERR_ARG);
   CHECK(inout == 2 && op == MPI_SUM);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }

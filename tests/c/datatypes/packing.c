@@ -66,4 +66,5 @@ SCENARIO(bad_packing, ONCE | PROMISE) {
   CHECK(position == 4 && packed[1] == 0 && values[0] == 1);
   CHECK_EQUAL(MPI_Pack(NULL, 0, MPI_INT, NULL, 4, &position, comm), MPI_SUCCESS);
   MPI_Type_free(&type);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }

@@ -115,6 +115,7 @@ SCENARIO(types_found_by_their_properties, ONCE | PROMISE) {
   CHECK(type == MPI_SHORT_INT);
   MPI_Type_get_value_index(MPI_INT, MPI_FLOAT, &type);
   CHECK(type == MPI_DATATYPE_NULL);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
 SCENARIO(counts_of_a_partial_message, ONCE) {

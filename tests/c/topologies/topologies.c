@@ -130,4 +130,5 @@ SCENARIO(bad_topologies, ONCE | PROMISE) {
   CHECK_ERROR(MPI_Cart_shift(made, 1, 1, &number, &number), MPI_ERR_ARG);
   CHECK_ERROR(MPI_Graph_neighbors_count(made, 0, &number), MPI_ERR_TOPOLOGY);
   MPI_Comm_free(&made);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
