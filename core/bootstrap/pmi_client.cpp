@@ -24,7 +24,8 @@ namespace {
 // A value travels in pieces. The first letter of each says whether another follows.
 constexpr char more_pieces = 'm';
 constexpr char last_piece = 'l';
-constexpr int longest_piece = 1000;
+// Slurm reads at most 1,024 bytes of a request, and that includes the store and the key.
+constexpr int longest_piece = 640;
 
 int integer_variable(const char *name, int least) {
   const char *value = std::getenv(name);
