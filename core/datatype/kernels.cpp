@@ -157,27 +157,7 @@ void keep_all(std::byte *, const std::byte *, std::int64_t) {}
 /// Which operations each element has, and with which kernels.
 class Tables {
  public:
-  constexpr explicit Tables(InstructionSet set) : set_(set) {
-    using enum Element;
-    add_integer<std::int8_t, std::uint8_t>(int8, uint8, logical8);
-    add_integer<std::int16_t, std::uint16_t>(int16, uint16, logical16);
-    add_integer<std::int32_t, std::uint32_t>(int32, uint32, logical32);
-    add_integer<std::int64_t, std::uint64_t>(int64, uint64, logical64);
-    add_signed<__int128_t, __uint128_t>(int128, logical128);
-    add_real<Half, float16>(complex16);
-    add_real<float, float32>(complex32);
-    add_real<double, float64>(complex64);
-    add_real<long double, long_double>(long_double_complex);
-    add_real<Quad, float128>(complex128);
-    add_pair<float, int>(float_int);
-    add_pair<double, int>(double_int);
-    add_pair<long, int>(long_int);
-    add_pair<int, int>(int_int);
-    add_pair<short, int>(short_int);
-    add_pair<long double, int>(long_double_int);
-    add_pair<float, float>(float_float);
-    add_pair<double, double>(double_double);
-  }
+  constexpr explicit Tables(InstructionSet set);
 
   decltype(dense_kernels) dense{};
   std::remove_const_t<decltype(scalar_kernels)> scalar{};
@@ -260,6 +240,28 @@ class Tables {
 
   InstructionSet set_;
 };
+
+constexpr Tables::Tables(InstructionSet set) : set_(set) {
+  using enum Element;
+  add_integer<std::int8_t, std::uint8_t>(int8, uint8, logical8);
+  add_integer<std::int16_t, std::uint16_t>(int16, uint16, logical16);
+  add_integer<std::int32_t, std::uint32_t>(int32, uint32, logical32);
+  add_integer<std::int64_t, std::uint64_t>(int64, uint64, logical64);
+  add_signed<__int128_t, __uint128_t>(int128, logical128);
+  add_real<Half, float16>(complex16);
+  add_real<float, float32>(complex32);
+  add_real<double, float64>(complex64);
+  add_real<long double, long_double>(long_double_complex);
+  add_real<Quad, float128>(complex128);
+  add_pair<float, int>(float_int);
+  add_pair<double, int>(double_int);
+  add_pair<long, int>(long_int);
+  add_pair<int, int>(int_int);
+  add_pair<short, int>(short_int);
+  add_pair<long double, int>(long_double_int);
+  add_pair<float, float>(float_float);
+  add_pair<double, double>(double_double);
+}
 
 constexpr Tables base_tables(InstructionSet::base);
 
