@@ -5,6 +5,13 @@ from ..model import Api, Constant
 
 HANDLE_TYPES = tuple(kind.c_type for kind in KINDS.values() if kind.is_handle)
 
+# MPI 3.0 removed these. Older programs still compare with them, and no datatype has them.
+_REMOVED_COMBINERS = {
+    "MPI_COMBINER_HVECTOR_INTEGER": -1,
+    "MPI_COMBINER_HINDEXED_INTEGER": -2,
+    "MPI_COMBINER_STRUCT_INTEGER": -3,
+}
+
 
 def integers(api: Api) -> dict[str, int]:
     """The default INTEGER constants, which are the same in every interface."""
@@ -19,7 +26,7 @@ def integers(api: Api) -> dict[str, int]:
             values[constant.name.replace("_F_", "_")] = constant.value + is_index
         else:
             values[constant.name] = constant.value
-    return values
+    return values | _REMOVED_COMBINERS
 
 
 def offsets(api: Api) -> list[Constant]:
