@@ -9,7 +9,8 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>
   PRIVATE ${PROJECT_SOURCE_DIR}/bindings ${PROJECT_BINARY_DIR})
 target_link_libraries(mpi_abi PRIVATE transom_core)
-target_link_options(mpi_abi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Page adoption cannot let the dynamic linker run in the middle of a swap, so all is bound at once.
+target_link_options(mpi_abi PRIVATE LINKER:-z,now LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(mpi_abi PROPERTIES VERSION 1.0.0 SOVERSION 1 CXX_VISIBILITY_PRESET hidden
                                          VISIBILITY_INLINES_HIDDEN ON)
 

@@ -27,6 +27,8 @@ class Counter {
 namespace counters {
 
 extern Counter errors;
+extern Counter windows;
+extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -74,6 +76,18 @@ class Error : public std::runtime_error {
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorClass error_class, Parts... parts) {
   throw Error(error_class, text(parts...));
+}
+
+/// Runs a step unless there is a fault already, and keeps its error for later.
+template <class Step>
+void attempt(std::optional<Error> &fault, Step step) {
+  try {
+    if (!fault) step();
+  } catch (const Error &error) {
+    fault = error;
+  } catch (const std::bad_alloc &) {
+    fault.emplace(ErrorClass::no_memory, "out of memory");
+  }
 }
 
 /// Throws for the system call that has just set errno, and names the limit if one was reached.

@@ -7,6 +7,7 @@
 #include "base/settings.hpp"
 #include "comm/basic_collectives.hpp"
 #include "comm/lifecycle.hpp"
+#include "rma/lifecycle.hpp"
 #include "transport/lifecycle.hpp"
 
 namespace transom::runtime {
@@ -24,6 +25,7 @@ void start() {
   settings::read_environment();
   transport::start(*connection);
   comm::start();
+  rma::start();
   transport::start_progress_thread();
   started = true;
 }
@@ -33,6 +35,7 @@ void stop() {
   comm::barrier(comm::world());
   comm::stop();
   transport::stop();
+  rma::stop();
   connection->finalize();
 }
 

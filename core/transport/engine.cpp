@@ -29,6 +29,8 @@ int size() { return state->size; }
 
 int host_of(int peer) { return state->launcher.host_of(peer); }
 
+const std::vector<int> &ranks_on_this_host() { return state->host.members(); }
+
 EngineLock::EngineLock() { engine_mutex.lock(); }
 
 EngineLock::~EngineLock() {

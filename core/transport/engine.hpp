@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/function_ref.hpp"
 #include "datatype/buffer.hpp"
@@ -13,6 +14,7 @@ int rank();
 int size();
 /// Ranks with the same number share memory.
 int host_of(int peer);
+const std::vector<int> &ranks_on_this_host();
 
 /// Guards the engine and all state that its callbacks touch. It is not recursive. Releasing it
 /// makes this process's sleeping threads check their conditions again.

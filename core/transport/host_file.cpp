@@ -29,7 +29,7 @@ struct Views {
 };
 
 // These outlive MPI_Finalize, since the program may still hold memory from MPI_Alloc_mem.
-FileDescriptor *file = nullptr;
+int file = -1;
 Views *views = nullptr;
 int own_local_rank = 0;
 std::atomic<bool> usable{false};
@@ -65,7 +65,7 @@ FileDescriptor create(int local_ranks) {
 }
 
 void open(FileDescriptor opened, int local_rank) {
-  file = new FileDescriptor(std::move(opened));
+  file = opened.release();
   views = new Views;
   own_local_rank = local_rank;
   usable = true;
@@ -74,7 +74,7 @@ void open(FileDescriptor opened, int local_rank) {
 
 bool is_open() { return usable; }
 
-int descriptor() { return file->get(); }
+int descriptor() { return file; }
 
 std::uint64_t offset_of(Mirror mirror, std::uint64_t address) {
   return mirror_start(own_local_rank, mirror) + address;
@@ -105,12 +105,11 @@ bool read_sparse(std::uint64_t offset, std::uint64_t size, std::byte *to) {
   const auto start = static_cast<off_t>(offset);
   const auto end = static_cast<off_t>(offset + size);
   for (off_t at = start; at < end;) {
-    at = lseek(descriptor(), at, SEEK_DATA);
+    at = syscall(SYS_lseek, file, at, SEEK_DATA);
     if (at < 0) return errno == ENXIO;
     if (at >= end) break;
-    const off_t hole = std::min(end, lseek(descriptor(), at, SEEK_HOLE));
+    const off_t hole = std::min(end, syscall(SYS_lseek, file, at, SEEK_HOLE));
     while (at < hole) {
-      // The bare system call, because sanitizers object to the padding between heap blocks.
       const long count = syscall(SYS_pread64, descriptor(), to + (at - start), hole - at, at);
       if (count <= 0) return false;
       at += count;

@@ -117,21 +117,33 @@ void ask_for_prompt_wakeups() {
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-void run_progress_thread() {
+/// It reads the heap only with the lock held, since the holder may be swapping pages there.
+void run_progress_thread(Mailbox &mailbox) {
   ask_for_prompt_wakeups();
-  Mailbox &mailbox = state->host.own_mailbox();
+  Backoff backoff;
   while (true) {
     const auto ticket = mailbox.progress_thread.prepare();
-    if (state->is_stopping) return mailbox.progress_thread.cancel();
-    // Whoever needs more from this rank will ring again, so only a service needs a timer.
-    mailbox.progress_thread.sleep(ticket, state->service != nullptr ? nap : forever);
-    for (Backoff backoff; !mailbox.is_attended.load(std::memory_order_relaxed);) {
-      if (try_serve()) {
-        backoff.reset();
-      } else if (state->outbox.is_empty() || !backoff.pause()) {
-        break;
-      }
+    bool has_moved = false;
+    bool has_backlog = false;
+    bool has_service = false;
+    {
+      const std::lock_guard guard(engine_mutex);
+      if (state->is_stopping) return mailbox.progress_thread.cancel();
+      has_moved = serve();
+      has_backlog = !state->outbox.is_empty();
+      has_service = state->service != nullptr;
     }
+    if (has_moved) {
+      mailbox.waiters.ring();
+      backoff.reset();
+    }
+    if (!mailbox.is_attended.load(std::memory_order_relaxed) &&
+        (mailbox.ring.front() != nullptr || (has_backlog && backoff.pause()))) {
+      mailbox.progress_thread.cancel();
+      continue;
+    }
+    // Whoever needs more from this rank will ring again, so only a service needs a timer.
+    mailbox.progress_thread.sleep(ticket, has_service ? nap : forever);
   }
 }
 
@@ -139,7 +151,8 @@ void run_progress_thread() {
 
 void start_progress_thread() {
   if (state->size > 1) {
-    state->progress_thread = start_library_thread("transom", run_progress_thread);
+    state->progress_thread = start_library_thread(
+        "transom", [&mailbox = state->host.own_mailbox()] { run_progress_thread(mailbox); });
   }
 }
 

@@ -1,0 +1,177 @@
+// The general path of a transfer: every check, then the choice of route.
+#include "rma/coverage.hpp"
+#include "rma/window.hpp"
+#include "transport/host_file.hpp"
+
+namespace transom::rma {
+
+using transport::EngineLock;
+
+Link &Window::link_to(int rank) {
+  std::unique_ptr<Link> &link = targets_[rank].link;
+  if (!link) link = std::make_unique<Link>(address_of(rank));
+  return *link;
+}
+
+/// Needs the engine lock. From here on a flush has something to wait for.
+Link &Window::begin_message(int rank) {
+  Target &target = targets_[rank];
+  Link &link = link_to(rank);
+  if (!target.is_listed) {
+    messaged_.push_back(rank);
+    target.is_listed = true;
+    is_messaging_.store(true, std::memory_order_relaxed);
+  }
+  target.is_messaging.store(true, std::memory_order_relaxed);
+  target.route.store(&no_route, std::memory_order_relaxed);
+  if (epoch_ == Epoch::lock_all && target.control == nullptr && !target.is_lazily_locked) {
+    lazily_locked_.push_back(rank);
+    target.is_lazily_locked = true;
+    link.send_lock(LockKind::shared, true);
+  }
+  return link;
+}
+
+Directory &Window::directory_of(int rank) {
+  Target &target = targets_[rank];
+  if (!target.directory) {
+    target.directory = std::make_unique<Directory>(
+        target.route, rank == rank_ ? std::optional(transom::address_of(base_)) : std::nullopt);
+    if (flavour_ != Flavour::dynamic) {
+      target.directory->learn(
+          {{0, target.size}, target.control ? &target.control->record : nullptr});
+    }
+  }
+  return *target.directory;
+}
+
+/// The attached region that holds a byte, or an empty range. The target is asked once per region.
+Range Window::find_region(int rank, std::int64_t offset, bool trusts_directory) {
+  Link::Query query;
+  {
+    const EngineLock lock;
+    const Directory::Entry *entry = directory_of(rank).find(offset);
+    if (entry != nullptr && (trusts_directory || entry->record != nullptr)) return entry->range;
+    if (rank == rank_) {
+      query.answer = exposure_->describe_region_at(offset);
+      query.is_answered = true;
+    } else {
+      link_to(rank).find_region(offset, query);
+    }
+  }
+  transport::wait_until(
+      [&] { return query.is_answered.load(); },
+      [&] { return text("on ", description(), ", for an answer from target ", rank); });
+  const RegionAnswer &answer = query.answer;
+  if (!answer.range.contains({offset, offset + 1})) return {};
+
+  Directory::Entry entry{.range = answer.range, .serial = answer.serial};
+  if (shares_host_with(rank)) {
+    entry.record_view = transport::host_file::view(answer.record_offset, sizeof(RegionRecord));
+    entry.record = reinterpret_cast<RegionRecord *>(entry.record_view.get());
+  }
+  const EngineLock lock;
+  directory_of(rank).learn(std::move(entry));
+  return answer.range;
+}
+
+/// Fails if the target buffer is not all in the window.
+void Window::check_bounds(const Transfer &transfer, const Place &place) {
+  const int rank = transfer.rank;
+  if (flavour_ != Flavour::dynamic) {
+    if (Range{0, targets_[rank].size}.contains(place.touched)) return;
+  } else {
+    if (find_region(rank, place.touched.first, true).contains(place.touched)) return;
+    // What is known of another host may be out of date, so ask it afresh before refusing.
+    for (const bool trusts_directory : {true, false}) {
+      if (is_covered(
+              place.offset, transfer.target_count, *transfer.target_type,
+              [&](std::int64_t byte) { return find_region(rank, byte, trusts_directory); })) {
+        return;
+      }
+    }
+  }
+  fail(ErrorClass::rma_range, describe_excess(rank, place.touched));
+}
+
+void Window::require_access(int rank, const Target &target) {
+  if (epoch_ >= Epoch::after_fence || target.claim != Claim::none) return;
+  fail(ErrorClass::rma_sync, "no access epoch covers rank ", rank, " of ", description(), ": ",
+       describe_epoch(), "; a fence, a start or a lock must come first");
+}
+
+void Window::begin_access(int rank, const Target &target) {
+  if (epoch_ == Epoch::after_fence) epoch_ = Epoch::fence;
+  if (target.claim == Claim::awaiting_post) await_post(rank);
+}
+
+bool Window::perform_on(const Route &route, const Transfer &transfer, const Place &place) {
+  if (!route.leads_to(place.touched)) return false;
+  perform(transfer, pointer_to(route.base + place.offset), place.touched,
+          targets_[transfer.rank].control->stripes);
+  return true;
+}
+
+RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
+  const int rank = transfer.rank;
+  if (rank == no_process) return nullptr;
+  Target &target = checked_target(rank);
+  transfer.check();
+  require_access(rank, target);
+  if (transfer.is_empty()) {
+    if (epoch_ == Epoch::after_fence) epoch_ = Epoch::fence;
+    return nullptr;
+  }
+
+  std::int64_t offset = 0;
+  if (__builtin_mul_overflow(transfer.displacement, target.unit, &offset)) {
+    fail(ErrorClass::rma_range, "displacement ", transfer.displacement, " in units of ",
+         target.unit, " bytes is beyond 64 bits");
+  }
+  const Place place = place_of(offset, transfer.target_count, *transfer.target_type);
+  enrol_thread();
+  const auto is_on_last_route = [&] {
+    const AccessSection section;
+    return target.route.load(std::memory_order_acquire)->leads_to(place.touched);
+  };
+  if (!is_on_last_route()) check_bounds(transfer, place);
+  begin_access(rank, target);
+  {
+    const AccessSection section;
+    if (perform_on(*target.route.load(std::memory_order_acquire), transfer, place)) return nullptr;
+  }
+  return route_and_issue(transfer, place, wants_request);
+}
+
+RequestPtr Window::route_and_issue(const Transfer &transfer, const Place &place,
+                                   bool wants_request) {
+  const int rank = transfer.rank;
+  Target &target = targets_[rank];
+  while (true) {
+    std::optional<AccessSection> section;
+    const Route *route = nullptr;
+    {
+      const EngineLock lock;
+      const Directory::Entry *entry =
+          target.control != nullptr ? directory_of(rank).find(place.touched.first) : nullptr;
+      if (entry == nullptr || !entry->route || !entry->route->range.contains(place.touched)) {
+        Link &link = begin_message(rank);
+        if (link.has_room_for(transfer)) {
+          return link.send_transfer(transfer, place.offset, wants_request);
+        }
+      } else if (!target.link || target.link->is_settled()) {
+        route = entry->route.get();
+        target.route.store(route, std::memory_order_release);
+        section.emplace();
+      }
+    }
+    if (route == nullptr) {
+      // Either flow control asks for it, or a mapped accumulate would pass the messaged ones.
+      settle(rank, Completion::remote);
+    } else if (perform_on(*route, transfer, place)) {
+      return nullptr;
+    }
+  }
+}
+
+}  // namespace transom::rma

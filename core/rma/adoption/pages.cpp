@@ -1,0 +1,209 @@
+#include "rma/adoption/pages.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/counters.hpp"
+#include "base/error.hpp"
+#include "base/threads.hpp"
+#include "base/waiting.hpp"
+#include "rma/adoption/eligibility.hpp"
+#include "rma/adoption/swap.hpp"
+#include "transport/host_file.hpp"
+
+namespace transom::rma::adoption {
+namespace {
+
+namespace host_file = transport::host_file;
+
+// In nanoseconds: the system calls of one adoption and its undoing, the kernel's walk for each KiB
+// that the process holds, and two copies with their page faults for each KiB adopted.
+constexpr std::int64_t fixed_cost = 250'000;
+constexpr std::int64_t survey_cost_per_kib = 4;
+constexpr std::int64_t copy_cost_per_kib = 1200;
+
+struct Run {
+  std::uint64_t end;
+  int uses;
+  Traits traits;
+};
+
+struct Ledger {
+  /// Adopted pages, by their first address.
+  std::map<std::uint64_t, Run> runs;
+  std::int64_t measured_survey_cost = 0;
+  std::int64_t survey_cost = 0;
+  bool is_forking = false;
+  /// Some memory still maps the file privately, and would see what a later adoption puts there.
+  bool has_private_view = false;
+};
+
+Ledger &ledger() {
+  static auto *instance = new Ledger;
+  return *instance;
+}
+
+std::uint64_t file_offset(std::uint64_t address) {
+  return host_file::offset_of(host_file::Mirror::adopted, address);
+}
+
+Pages overlap(Pages one, Pages other) {
+  const std::uint64_t first = std::max(one.first, other.first);
+  return {first, std::max(first, std::min(one.end, other.end))};
+}
+
+/// Returns the first run that starts at the address or after it.
+auto cut_runs_at(std::uint64_t address) {
+  auto &runs = ledger().runs;
+  const auto after = runs.lower_bound(address);
+  if (after == runs.begin() || std::prev(after)->second.end <= address) return after;
+  Run &before = std::prev(after)->second;
+  const auto rest = runs.emplace_hint(after, address, before);
+  before.end = address;
+  return rest;
+}
+
+/// Counts one use, making runs where there are none. Fresh pages bring their traits.
+void add_use(Pages pages, const Traits *traits) {
+  auto &runs = ledger().runs;
+  cut_runs_at(pages.end);
+  auto run = cut_runs_at(pages.first);
+  for (std::uint64_t at = pages.first; at < pages.end; at = (run++)->second.end) {
+    if (run == runs.end() || run->first > at) {
+      const std::uint64_t end = run == runs.end() ? pages.end : std::min(pages.end, run->first);
+      run = runs.emplace_hint(run, at, Run{end, 0, {}});
+    }
+    ++run->second.uses;
+    if (traits != nullptr) run->second.traits = *traits;
+  }
+}
+
+/// Goes by the kernel's list, since a program may have unmapped or moved the pages by now.
+void restore(Pages pages, Traits traits, const std::vector<Area> &areas, Exclusion exclusion) {
+  const Pages in_file{file_offset(pages.first), file_offset(pages.end)};
+  for (const Area &area : areas) {
+    if (!area.is_host_file || !area.is_shared) continue;
+    const Pages part = overlap(in_file, {area.offset, area.offset + area.pages.size()});
+    if (part.size() == 0) continue;
+    const std::uint64_t first = area.pages.first + (part.first - area.offset);
+    if (!make_private({first, first + part.size()}, part.first, area.protection, traits,
+                      exclusion)) {
+      ledger().has_private_view = true;
+    }
+  }
+  host_file::discard(in_file.first, in_file.size());
+}
+
+bool is_ours(const Area &area) {
+  return area.is_host_file && area.is_shared && area.offset == file_offset(area.pages.first);
+}
+
+Traits traits_of(const Area &area) {
+  return {area.has_flag("gd"), area.has_flag("hg")   ? MADV_HUGEPAGE
+                               : area.has_flag("nh") ? MADV_NOHUGEPAGE
+                                                     : 0};
+}
+
+/// The parts of the areas that make up the pages, or a refusal.
+const char *survey(Pages pages, std::vector<Area> &parts) {
+  const auto start = Clock::now();
+  const std::vector<Area> areas = read_memory_map(true);
+  ledger().measured_survey_cost = Nanoseconds(Clock::now() - start).count();
+  if (const char *objection = objection_to_process(areas)) return objection;
+
+  std::uint64_t covered = pages.first;
+  for (const Area &area : areas) {
+    const Pages part = overlap(area.pages, {covered, pages.end});
+    if (part.size() == 0) continue;
+    if (part.first != covered) break;
+    if (const char *objection = is_ours(area) ? nullptr : objection_to_area(area)) return objection;
+    parts.push_back(area);
+    parts.back().pages = part;
+    parts.back().offset += part.first - area.pages.first;
+    covered = part.end;
+  }
+  return covered == pages.end ? nullptr : "part of the range is not mapped";
+}
+
+}  // namespace
+
+Outcome adopt(Pages pages) {
+  if (ledger().is_forking) return {"the process is forking"};
+  if (ledger().has_private_view) {
+    return {"other threads ran while an earlier window's pages were given back without a guard"};
+  }
+  const Exclusion exclusion = available_exclusion();
+  const bool has_idle_program_thread = is_library_thread() && count_program_threads() == 1;
+  if (exclusion == Exclusion::none && has_idle_program_thread) {
+    return {"the pages will be adopted when this rank next calls MPI", true};
+  }
+  std::vector<Area> parts;
+  if (const char *objection = survey(pages, parts)) return {objection};
+
+  for (const Area &part : parts) {
+    const Traits traits = traits_of(part);
+    add_use(part.pages, is_ours(part) ? nullptr : &traits);
+    if (is_ours(part)) continue;
+    Outcome outcome;
+    std::optional<Error> fault;
+    attempt(fault, [&] { outcome = make_shared(part.pages, exclusion); });
+    if (fault) outcome.refusal = "no thread could be started for the swap";
+    if (outcome.refusal != nullptr) {
+      release({pages.first, part.pages.end});
+      return {outcome.refusal, has_idle_program_thread};
+    }
+    counters::adopted_bytes.add(part.pages.size());
+  }
+  return {};
+}
+
+void release(Pages pages) {
+  if (pages.size() == 0) return;
+  auto &runs = ledger().runs;
+  std::vector<Area> areas;
+  Exclusion exclusion = Exclusion::none;
+  const auto end = cut_runs_at(pages.end);
+  for (auto run = cut_runs_at(pages.first); run != end;) {
+    if (--run->second.uses > 0) {
+      ++run;
+      continue;
+    }
+    if (areas.empty()) {
+      areas = read_memory_map(false);
+      exclusion = available_exclusion();
+    }
+    // With no descriptor left to read the list, the pages stay shared and keep their contents.
+    if (!areas.empty())
+      restore({run->first, run->second.end}, run->second.traits, areas, exclusion);
+    run = runs.erase(run);
+  }
+}
+
+bool is_adopted(Pages pages) {
+  const auto &runs = ledger().runs;
+  auto run = runs.upper_bound(pages.first);
+  if (run == runs.begin()) return false;
+  std::uint64_t covered = pages.first;
+  for (--run; run != runs.end() && run->first <= covered && covered < pages.end; ++run) {
+    covered = std::max(covered, run->second.end);
+  }
+  return covered >= pages.end;
+}
+
+std::int64_t estimate_cost(std::int64_t bytes) {
+  return fixed_cost + ledger().survey_cost + bytes / 1024 * copy_cost_per_kib;
+}
+
+void refresh_estimate() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  ledger().survey_cost =
+      std::max(ledger().measured_survey_cost, usage.ru_maxrss * survey_cost_per_kib);
+}
+
+void set_forking(bool is_forking) { ledger().is_forking = is_forking; }
+
+}  // namespace transom::rma::adoption

@@ -1,0 +1,85 @@
+#include "rma/directory.hpp"
+
+#include <mutex>
+
+#include "base/mapping.hpp"
+#include "rma/access_section.hpp"
+#include "transport/host_file.hpp"
+
+namespace transom::rma {
+namespace {
+
+constexpr std::size_t routes_freed_together = 64;
+/// Nothing tells an origin of a detach on another host, so it starts afresh after this many.
+constexpr std::size_t most_remote_entries = 1 << 18;
+
+}  // namespace
+
+const Route no_route{.range = {INT64_MAX, 0}};
+
+void Directory::retire(Entry &entry) {
+  if (!entry.route) return;
+  if (current_.load(std::memory_order_relaxed) == entry.route.get()) current_ = &no_route;
+  retired_.push_back(std::move(entry.route));
+  if (retired_.size() >= routes_freed_together && can_wait_for_sections()) {
+    wait_for_sections();
+    retired_.clear();
+  }
+}
+
+Directory::Entries::iterator Directory::forget(Entries::iterator position) {
+  retire(position->second);
+  return entries_.erase(position);
+}
+
+/// Returns false if the region has been detached.
+bool Directory::refresh(Entry &entry) {
+  RegionRecord *record = entry.record;
+  if (record == nullptr || record->version.load() == entry.version) return true;
+  std::unique_lock guard(record->lock);
+  if (entry.serial != 0 && record->serial != entry.serial) return false;
+  const std::uint64_t file_offset = record->file_offset;
+  Route route{own_base_ ? entry.range : record->mappable, own_base_.value_or(0), &record->version,
+              record->version.load()};
+  guard.unlock();
+
+  if (!own_base_ && !route.range.is_empty()) {
+    route.pages = transport::host_file::view(file_offset, route.range.size());
+    route.base = address_of(route.pages.get()) - route.range.first;
+  }
+  route.record = entry.record_view;
+  retire(entry);
+  entry.version = route.version;
+  if (!route.range.is_empty()) entry.route = std::make_unique<Route>(std::move(route));
+  return true;
+}
+
+void Directory::sweep() {
+  const bool is_full = entries_.size() >= most_remote_entries;
+  for (auto position = entries_.begin(); position != entries_.end();) {
+    Entry &entry = position->second;
+    const bool is_kept = entry.record != nullptr ? refresh(entry) : !is_full;
+    position = is_kept ? std::next(position) : forget(position);
+  }
+  sweep_at_ = std::max(sweep_at_ / 2, 2 * entries_.size() + 1);
+}
+
+void Directory::learn(Entry entry) {
+  if (entries_.size() >= sweep_at_) sweep();
+  for (auto after = entries_.lower_bound(entry.range.end);
+       after != entries_.begin() && std::prev(after)->second.range.end > entry.range.first;) {
+    after = forget(std::prev(after));
+  }
+  const std::int64_t first = entry.range.first;
+  entries_.insert_or_assign(first, std::move(entry));
+}
+
+const Directory::Entry *Directory::find(std::int64_t offset) {
+  auto position = entries_.upper_bound(offset);
+  if (position == entries_.begin() || (--position)->second.range.end <= offset) return nullptr;
+  if (refresh(position->second)) return &position->second;
+  forget(position);
+  return nullptr;
+}
+
+}  // namespace transom::rma

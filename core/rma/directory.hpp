@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "rma/wire.hpp"
+
+namespace transom::rma {
+
+/// A part of a target's window that is in our address space. It never changes, and is freed only
+/// after every AccessSection that could see it has ended.
+struct Route {
+  Range range;
+  /// The address that the window's byte 0 would have.
+  std::uint64_t base = 0;
+  const std::atomic<std::uint64_t> *current_version = nullptr;
+  std::uint64_t version = 0;
+  std::shared_ptr<std::byte> pages{};
+  std::shared_ptr<std::byte> record{};
+
+  /// The range must not be empty.
+  bool leads_to(Range touched) const {
+    return range.contains(touched) && current_version->load(std::memory_order_acquire) == version;
+  }
+};
+
+/// Leads nowhere, and spares the fast path a test for null.
+extern const Route no_route;
+
+/// What an origin knows of one target's regions. Everything here needs the engine lock.
+class Directory {
+ public:
+  struct Entry {
+    Range range;
+    /// Null for a target on another host.
+    RegionRecord *record = nullptr;
+    std::shared_ptr<std::byte> record_view{};
+    std::uint64_t serial = 0;
+    /// The version of the record that `route` reflects.
+    std::uint64_t version = 0;
+    std::unique_ptr<const Route> route{};
+  };
+
+  /// `current` is the route that the target's fast path uses. For the origin itself, `own_base` is
+  /// the address of its window.
+  Directory(std::atomic<const Route *> &current, std::optional<std::uint64_t> own_base)
+      : current_(current), own_base_(own_base) {}
+
+  /// Replaces whatever the range overlaps.
+  void learn(Entry entry);
+  /// The region that holds a byte, unless it is unknown or is known to be detached.
+  const Entry *find(std::int64_t offset);
+
+ private:
+  using Entries = std::map<std::int64_t, Entry>;
+
+  bool refresh(Entry &entry);
+  Entries::iterator forget(Entries::iterator position);
+  void retire(Entry &entry);
+  void sweep();
+
+  std::atomic<const Route *> &current_;
+  std::optional<std::uint64_t> own_base_;
+  Entries entries_;
+  std::size_t sweep_at_ = 64;
+  std::vector<std::unique_ptr<const Route>> retired_;
+};
+
+}  // namespace transom::rma

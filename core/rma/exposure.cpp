@@ -1,0 +1,98 @@
+#include "rma/exposure.hpp"
+
+#include "rma/coverage.hpp"
+
+namespace transom::rma {
+namespace {
+
+constexpr std::size_t records_per_block = 64;
+
+}  // namespace
+
+Region &Exposure::expose(std::int64_t size, RegionRecord &record) {
+  return regions_.try_emplace(0, base_, Range{0, size}, record, 0, may_adopt_).first->second;
+}
+
+Exposure::Slot Exposure::take_slot() {
+  if (spare_slots_.empty()) {
+    const SharedBlock &block =
+        record_blocks_.emplace_back(records_per_block * sizeof(RegionRecord));
+    for (std::size_t index = 0; index < records_per_block; ++index) {
+      spare_slots_.push_back(
+          {block.as<RegionRecord>() + index, block.offset() + index * sizeof(RegionRecord)});
+    }
+  }
+  const Slot slot = spare_slots_.back();
+  spare_slots_.pop_back();
+  return slot;
+}
+
+void Exposure::attach(const void *address, std::int64_t size) {
+  Range range{static_cast<std::int64_t>(address_of(address)), 0};
+  if (size == 0) {
+    empty_attachments_.insert(range.first);
+    return;
+  }
+  if (range.first < 0 || __builtin_add_overflow(range.first, size, &range.end)) {
+    fail(ErrorClass::size, size, " bytes at ", Hex{address_of(address)}, " pass the end of memory");
+  }
+  if (auto after = regions_.lower_bound(range.end); after != regions_.begin()) {
+    const Range other = std::prev(after)->second.range();
+    if (other.end > range.first) {
+      fail(ErrorClass::rma_attach, "the ", size, " bytes at ", Hex{address_of(address)},
+           " overlap the ", other.size(), " bytes attached at ",
+           Hex{static_cast<std::uint64_t>(other.first)});
+    }
+  }
+  const Slot slot = take_slot();
+  regions_.try_emplace(range.first, 0, range, *slot.record, slot.offset, may_adopt_);
+}
+
+void Exposure::detach(const void *address) {
+  const auto first = static_cast<std::int64_t>(address_of(address));
+  if (const auto empty = empty_attachments_.find(first); empty != empty_attachments_.end()) {
+    empty_attachments_.erase(empty);
+    return;
+  }
+  const auto found = regions_.find(first);
+  if (found == regions_.end()) {
+    fail(ErrorClass::rma_attach, "no attached region starts at ", Hex{address_of(address)});
+  }
+  spare_slots_.push_back({&found->second.record(), found->second.record_offset()});
+  regions_.erase(found);
+}
+
+Region *Exposure::region_holding(Range range) {
+  auto after = regions_.upper_bound(range.first);
+  if (after == regions_.begin()) return nullptr;
+  Region &region = std::prev(after)->second;
+  return region.range().contains(range) ? &region : nullptr;
+}
+
+bool Exposure::holds_each_run(std::int64_t offset, std::int64_t count,
+                              const datatype::Datatype &type) {
+  return is_covered(offset, count, type,
+                    [&](std::int64_t byte) { return describe_region_at(byte).range; });
+}
+
+RegionAnswer Exposure::describe_region_at(std::int64_t offset) {
+  const Region *region = offset == INT64_MAX ? nullptr : region_holding({offset, offset + 1});
+  if (region == nullptr) return {};
+  return {region->range(), region->record_offset(), region->serial()};
+}
+
+RouteReport Exposure::report() const {
+  if (regions_.empty()) return {Region::Route::messaged, "no memory is attached"};
+  const Region *worst = &regions_.begin()->second;
+  std::size_t mapped = 0;
+  for (const auto &[first, region] : regions_) {
+    if (region.route() < worst->route()) worst = &region;
+    mapped += region.route() != Region::Route::messaged ? 1 : 0;
+  }
+  if (mapped == 0 || mapped == regions_.size()) return {worst->route(), worst->reason()};
+  return {
+      Region::Route::partly_mapped,
+      text(mapped, " of ", regions_.size(), " regions are mapped; for another, ", worst->reason())};
+}
+
+}  // namespace transom::rma

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/mapping.hpp"
+#include "datatype/datatype.hpp"
+#include "rma/block_pool.hpp"
+#include "rma/region.hpp"
+#include "rma/wire.hpp"
+
+namespace transom::rma {
+
+struct RouteReport {
+  Region::Route route;
+  std::string reason;
+};
+
+/// All of this rank's memory in one window. Everything here needs the engine lock.
+class Exposure {
+ public:
+  /// The base is the address of byte 0, which is null in a dynamic window.
+  Exposure(void *base, bool may_adopt) : base_(address_of(base)), may_adopt_(may_adopt) {}
+
+  /// The one region of a window that is not dynamic.
+  Region &expose(std::int64_t size, RegionRecord &record);
+  void attach(const void *address, std::int64_t size);
+  void detach(const void *address);
+
+  std::byte *address_at(std::int64_t offset) const { return pointer_to(base_ + offset); }
+  Region *region_holding(Range range);
+  /// For a target buffer that no single region holds.
+  bool holds_each_run(std::int64_t offset, std::int64_t count, const datatype::Datatype &type);
+  RegionAnswer describe_region_at(std::int64_t offset);
+  RouteReport report() const;
+
+ private:
+  struct Slot {
+    RegionRecord *record;
+    std::uint64_t offset;
+  };
+
+  Slot take_slot();
+
+  std::uint64_t base_;
+  bool may_adopt_;
+  /// Origins keep pointers to records, so these blocks stay records while the window lives.
+  std::vector<SharedBlock> record_blocks_;
+  std::vector<Slot> spare_slots_;
+  std::map<std::int64_t, Region> regions_;
+  /// Addresses attached with size 0, which may repeat and may lie within other regions.
+  std::multiset<std::int64_t> empty_attachments_;
+};
+
+}  // namespace transom::rma

@@ -1,0 +1,98 @@
+#include "rma/transfer.hpp"
+
+#include <vector>
+
+#include "base/error.hpp"
+#include "datatype/transfer.hpp"
+#include "rma/access_section.hpp"
+
+namespace transom::rma {
+namespace {
+
+using datatype::Buffer;
+using datatype::Datatype;
+
+void require_fit(std::int64_t bytes, const char *from, std::int64_t room, const char *to) {
+  if (bytes > room) {
+    fail(ErrorClass::truncate, "the ", from, " buffer has ", bytes, " bytes, but the ", to,
+         " buffer has room for ", room);
+  }
+}
+
+void require_same_elements(const Buffer &buffer, const char *role, const Datatype &target) {
+  const Datatype *basic = buffer.type->basic();
+  if (buffer.bytes() != 0 && (basic == nullptr || basic->element() != target.element() ||
+                              basic->size() != target.basic()->size())) {
+    fail(ErrorClass::type, "the ", role, " is ", buffer.type->description(), " and the target is ",
+         target.description(), ", but an accumulate needs one predefined type throughout");
+  }
+}
+
+}  // namespace
+
+void Transfer::check() const {
+  const Datatype &target = *target_type;
+  if (!target.is_committed()) fail(ErrorClass::type, "target_datatype is not committed");
+  if (action == Action::compare_and_swap && !target.supports_compare_and_swap()) {
+    fail(ErrorClass::type, "the datatype is ", target.description(),
+         ", but must be a predefined integer, logical or byte type");
+  }
+  if (!target.is_dense() || target_count > INT32_MAX || target.size() > INT32_MAX) {
+    datatype::span_of(target, target_count);
+  }
+  require_fit(origin.bytes(), "origin", target_bytes(), "target");
+  if (fetches()) {
+    require_fit(target_bytes(), "target", result.bytes(),
+                action == Action::get ? "origin" : "result");
+  }
+  if (is_empty() || (action != Action::accumulate && action != Action::get_accumulate)) return;
+
+  if (target.basic() == nullptr) {
+    fail(ErrorClass::type, "target_datatype mixes predefined types, which an accumulate cannot");
+  }
+  if (!target.supports(operation)) {
+    fail(ErrorClass::operation, datatype::name(operation), " is not defined for ",
+         target.description());
+  }
+  require_same_elements(origin, "origin", target);
+  require_same_elements(result, "result", target);
+}
+
+Place place_of(std::int64_t offset, std::int64_t count, const Datatype &type) {
+  const datatype::Span span = datatype::span_of(type, count);
+  Place place{offset, {}};
+  if (__builtin_add_overflow(offset, span.first, &place.touched.first) ||
+      __builtin_add_overflow(offset, span.end, &place.touched.end)) {
+    fail(ErrorClass::rma_range, "byte offset ", offset, " puts the target buffer beyond 64 bits");
+  }
+  return place;
+}
+
+void perform(const Transfer &transfer, std::byte *target_address, Range touched, Stripes &stripes) {
+  const Buffer target(target_address, transfer.target_count, *transfer.target_type);
+  const Buffer &origin = transfer.origin;
+  if (transfer.action == Action::put) {
+    this_thread.has_stored = true;
+    return datatype::copy(target, origin, origin.bytes());
+  }
+  if (transfer.action == Action::get)
+    return datatype::copy(transfer.result, target, target.bytes());
+
+  const Stripes::Guard atomically(stripes, touched.first, touched.end);
+  if (transfer.action == Action::compare_and_swap) {
+    return compare_and_swap(target_address, origin.address, transfer.compare,
+                            transfer.result.address, target.bytes());
+  }
+  if (origin.bytes() != 0 && origin.address == transfer.result.address &&
+      origin.address != nullptr) {
+    // The standard forbids it, but other libraries let one buffer be both origin and result.
+    std::vector<std::byte> operand(origin.bytes());
+    datatype::pack(origin, 0, operand.data(), origin.bytes());
+    datatype::copy(transfer.result, target, target.bytes());
+    return datatype::reduce_packed(transfer.operation, target, 0, operand.data(), origin.bytes());
+  }
+  if (transfer.fetches()) datatype::copy(transfer.result, target, target.bytes());
+  if (origin.bytes() != 0) datatype::reduce(transfer.operation, target, origin, origin.bytes());
+}
+
+}  // namespace transom::rma

@@ -1,0 +1,89 @@
+#include "transport/shared_memory.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <map>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/file_descriptor.hpp"
+#include "transport/host_file.hpp"
+
+namespace transom::transport {
+namespace {
+
+struct Extent {
+  std::uint64_t size;
+  std::uint64_t offset;
+};
+
+std::mutex extents_mutex;
+
+std::map<std::uint64_t, Extent> &extents_by_address() {
+  static auto *extents = new std::map<std::uint64_t, Extent>;
+  return *extents;
+}
+
+/// Under that policy, a shared page that the kernel refuses at the first store raises SIGBUS.
+bool is_overcommit_strict() {
+  static const bool is_strict = [] {
+    const FileDescriptor file(open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC));
+    char mode = 0;
+    return read(file.get(), &mode, 1) == 1 && mode == '2';
+  }();
+  return is_strict;
+}
+
+}  // namespace
+
+SharedMemory::SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner)
+    : pages_(std::move(pages)), offset_(offset), is_owner_(is_owner) {
+  pages_.share(host_file::descriptor(), offset);
+  const std::lock_guard guard(extents_mutex);
+  extents_by_address()[address_of(data())] = {size(), offset};
+}
+
+SharedMemory &SharedMemory::operator=(SharedMemory &&other) noexcept {
+  std::swap(pages_, other.pages_);
+  std::swap(offset_, other.offset_);
+  std::swap(is_owner_, other.is_owner_);
+  return *this;
+}
+
+SharedMemory::~SharedMemory() {
+  if (size() == 0 || !host_file::is_open()) return;
+  if (is_owner_) host_file::discard(offset_, size());
+  const std::lock_guard guard(extents_mutex);
+  extents_by_address().erase(address_of(data()));
+}
+
+SharedMemory SharedMemory::allocate(std::uint64_t size, std::uint64_t alignment) {
+  // Private pages come first, because the kernel checks their size against what the host has.
+  Mapping pages = Mapping::anonymous(size, alignment);
+  const auto offset = host_file::offset_of(host_file::Mirror::allocated, address_of(pages.data()));
+  SharedMemory memory(std::move(pages), offset, true);
+  if (is_overcommit_strict() &&
+      TEMP_FAILURE_RETRY(fallocate(host_file::descriptor(), 0, static_cast<off_t>(offset),
+                                   static_cast<off_t>(memory.size()))) != 0) {
+    fail_system(text("reserve ", size, " bytes"));
+  }
+  return memory;
+}
+
+SharedMemory SharedMemory::alias(std::uint64_t offset, std::uint64_t size,
+                                 std::uint64_t alignment) {
+  return {Mapping::anonymous(size, alignment), offset, false};
+}
+
+std::optional<std::uint64_t> SharedMemory::offset_of(const void *address, std::uint64_t size) {
+  const std::lock_guard guard(extents_mutex);
+  auto found = extents_by_address().upper_bound(address_of(address));
+  if (found == extents_by_address().begin()) return {};
+  const auto &[start, extent] = *--found;
+  const std::uint64_t lead = address_of(address) - start;
+  if (lead > extent.size || size > extent.size - lead) return {};
+  return extent.offset + lead;
+}
+
+}  // namespace transom::transport
