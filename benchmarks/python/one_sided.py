@@ -1,0 +1,126 @@
+"""Times one-sided calls from Python: ``one_sided.py PACKAGE WORD...``, on two ranks.
+
+The package is ``transom`` or ``mpi4py``. The words are those of the C benchmark, and ``add_at``.
+"""
+
+import importlib
+import os
+import sys
+import time
+from collections.abc import Callable
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+PACKAGE = sys.argv[1]
+MPI: Any = importlib.import_module(f"{PACKAGE}.MPI")
+SECONDS = float(os.environ.get("BENCHMARK_SECONDS", "0.1"))
+comm = MPI.COMM_WORLD
+
+# A loop of so many operations, and what the target must hold after a total of so many.
+Case = tuple[Callable[[int], None], Callable[[int], Any]]
+
+
+def put(win: Any, count: int) -> Case:
+    data = np.arange(1, count + 1)
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Put(data, 1)
+            win.Flush(1)
+
+    return loop, lambda _: data
+
+
+def fetch_and_op(win: Any, _: int) -> Case:
+    one, old = np.ones(1, np.int64), np.zeros(1, np.int64)
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Fetch_and_op(one, old, 1)
+            win.Flush(1)
+
+    return loop, lambda total: total
+
+
+def random_indices(count: int) -> Any:
+    return np.random.default_rng(1).integers(count, size=100_000)
+
+
+def accumulate_each(win: Any, count: int) -> Case:
+    indices = random_indices(count)
+    values = np.arange(len(indices))
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            for i, index in enumerate(indices.tolist()):
+                win.Accumulate(values[i : i + 1], 1, index)
+            win.Flush(1)
+
+    return loop, lambda total: total * np.bincount(indices, values, count)
+
+
+def add_at(window: Any, count: int) -> Case:
+    indices = random_indices(count)
+    values = np.arange(len(indices))
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            window[1].add_at(indices, values)
+
+    return loop, lambda total: total * np.bincount(indices, values, count)
+
+
+def measure(loop: Callable[[int], None]) -> tuple[float, int]:
+    """Doubles the batch until it is long enough. Gives seconds for each, and the total run."""
+    times, total = 1, 0
+    while True:
+        start = time.perf_counter()
+        loop(times)
+        elapsed = time.perf_counter() - start
+        total += times
+        if elapsed >= SECONDS and times > 1:
+            return elapsed / times, total
+        times *= 2
+
+
+def check_and_time(win: Any, count: int, case: Case) -> float:
+    seconds, total = measure(case[0])
+    held = np.empty(count, np.int64)
+    win.Get(held, 1)
+    win.Flush(1)
+    if not np.all(held == case[1](total)):
+        raise RuntimeError("the target holds the wrong values")
+    return seconds
+
+
+def run(word: str) -> float:
+    options = dict(part.partition("=")[::2] for part in word.split(","))
+    size = options.get("bytes", "8")
+    count = int(size.rstrip("KM")) * {"K": 1 << 10, "M": 1 << 20}.get(size[-1], 1) // 8
+    seconds = 0.0
+    if options["call"] == "add_at" and PACKAGE == "transom":
+        with importlib.import_module(PACKAGE).Window(count, np.int64) as window:
+            if comm.rank == 0:
+                with window.lock_all():
+                    seconds = check_and_time(window.win, count, add_at(window, count))
+            comm.Barrier()
+        return seconds
+    make = {"put": put, "fetch_and_op": fetch_and_op, "add_at": accumulate_each}[options["call"]]
+    win = MPI.Win.Allocate(8 * count, 8, comm=comm)
+    win.tomemory()[:] = 0
+    comm.Barrier()
+    if comm.rank == 0:
+        win.Lock_all()
+        seconds = check_and_time(win, count, make(win, count))
+        win.Unlock_all()
+    comm.Barrier()
+    win.Free()
+    return seconds
+
+
+for word in sys.argv[2:]:
+    nanoseconds = 1e9 * run(word)
+    if comm.rank == 0:
+        print(f"result {word} {nanoseconds:.2f}", flush=True)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "errors.hpp"
+
+// When a call gives up the global interpreter lock, and how Ctrl-C ends one that never returns.
+namespace transom::python {
+
+// Reduction operators written in Python. MPI may run one on any thread while it holds a lock of its
+// own, so as long as one exists no call may wait for that lock with the interpreter's in hand.
+inline int python_operator_count = 0;
+
+// For a call that never waits for another process, but copies `bytes`.
+inline bool is_slow(std::int64_t bytes = 0) {
+  constexpr std::int64_t long_copy = 64 * 1024;
+  return python_operator_count > 0 || bytes >= long_copy;
+}
+
+// For a call that is nearly always short: it yields only if there is a thread to yield to.
+inline bool has_company() {
+  const PyThreadState *thread = PyThreadState_Get();
+  return python_operator_count > 0 || thread->next != nullptr || thread->prev != nullptr;
+}
+
+class ReleasedGil {
+ public:
+  explicit ReleasedGil(bool is_wanted) : thread_(is_wanted ? release() : nullptr) {}
+  ReleasedGil(const ReleasedGil &) = delete;
+  ~ReleasedGil() {
+    if (thread_ != nullptr) reacquire(thread_);
+  }
+
+ private:
+  static PyThreadState *release();
+  static void reacquire(PyThreadState *thread);
+
+  PyThreadState *thread_;
+};
+
+// Python handles a signal only between its own instructions. After this, called on the main
+// thread, SIGINT kills a process whose main thread stays inside one MPI call for another second.
+void end_blocked_calls_on_interrupt();
+
+}  // namespace transom::python

@@ -1,0 +1,111 @@
+"""Starting and ending MPI, and ending the job when this process fails."""
+
+import atexit
+import contextlib
+import ctypes
+import os
+import re
+import signal
+import sys
+import threading
+from types import TracebackType
+
+from .. import _native
+from .._options import rc
+
+__all__ = ["Finalize", "Init", "Init_thread", "get_vendor"]
+
+_THREAD_LEVELS = {
+    "single": _native.THREAD_SINGLE,
+    "funneled": _native.THREAD_FUNNELED,
+    "serialized": _native.THREAD_SERIALIZED,
+    "multiple": _native.THREAD_MULTIPLE,
+}
+
+# A forked child has a copy of this module, but is no part of the job.
+_process = os.getpid()
+
+
+def _is_running() -> bool:
+    return os.getpid() == _process and _native.Is_initialized() and not _native.Is_finalized()
+
+
+def _raise_errors() -> None:
+    _native.COMM_SELF._set_default_errhandler()
+    _native.COMM_WORLD._set_default_errhandler()
+
+
+def _forget_consumed_variables() -> None:
+    """MPI removes what would make a child take itself for this rank, but Python has a copy."""
+    getenv = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
+    for name in [name for name in os.environb if getenv(name) is None]:
+        del os.environb[name]
+
+
+def Init_thread(required: int = _native.THREAD_MULTIPLE) -> int:
+    """Starts MPI, and returns the level of thread support."""
+    provided = _native._init_thread(required)
+    _raise_errors()
+    _forget_consumed_variables()
+    return provided
+
+
+def Init() -> None:
+    """Starts MPI."""
+    Init_thread(_native.THREAD_SINGLE)
+
+
+def Finalize() -> None:
+    """Ends MPI."""
+    _native.free_abandoned_requests()
+    _native._finalize()
+
+
+def get_vendor() -> tuple[str, tuple[int, int, int]]:
+    """Gives the name and version of the MPI library."""
+    text = _native.Get_library_version()
+    name = next((n for n in ("Open MPI", "Intel") if text.startswith(n)), text.split()[0])
+    version = re.search(r"(\d+)\.(\d+)(?:\.(\d+))?", text)
+    major, minor, patch = map(int, version.groups("0")) if version else (0, 0, 0)
+    return name.replace("Intel", "Intel MPI"), (major, minor, patch)
+
+
+def _abort_on_uncaught_exception() -> None:
+    """Without this, the other ranks would wait for ever for one that waits in ``MPI_Finalize``."""
+    report = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        try:
+            report(kind, error, trace)
+        finally:
+            is_interactive = sys.flags.inspect or hasattr(sys, "ps1")
+            if _is_running() and _native.COMM_WORLD.Get_size() > 1 and not is_interactive:
+                for stream in (sys.stdout, sys.stderr):
+                    with contextlib.suppress(OSError, ValueError, AttributeError):
+                        stream.flush()
+                is_interrupt = issubclass(kind, KeyboardInterrupt)
+                _native.COMM_WORLD.Abort(128 + signal.SIGINT if is_interrupt else 1)
+
+    sys.excepthook = hook
+
+
+def _finalize_at_exit() -> None:
+    if _is_running():
+        Finalize()
+
+
+def start() -> None:
+    if rc.thread_level not in _THREAD_LEVELS:
+        levels = list(_THREAD_LEVELS)
+        raise ValueError(f"transom.rc.thread_level is {rc.thread_level!r}, not one of {levels}")
+    starts_here = rc.initialize and not _native.Is_initialized()
+    if starts_here:
+        Init_thread(_THREAD_LEVELS[rc.thread_level] if rc.threads else _native.THREAD_SINGLE)
+    elif _is_running():
+        _raise_errors()
+    if starts_here if rc.finalize is None else rc.finalize:
+        atexit.register(_finalize_at_exit)
+    _abort_on_uncaught_exception()
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        _native.end_blocked_calls_on_interrupt()

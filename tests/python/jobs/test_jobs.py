@@ -1,0 +1,179 @@
+"""How whole jobs start and end."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+MPIEXEC = Path(os.environ["TRANSOM_BUILD"]) / "bin" / "mpiexec"
+EXAMPLES = Path(__file__).parents[3] / "examples" / "python"
+PRELUDE = "import os, sys, numpy as np\nfrom transom import MPI, Window\ncomm = MPI.COMM_WORLD\n"
+
+
+def run(program, ranks=2, **variables):
+    return subprocess.run(
+        [MPIEXEC, "-n", str(ranks), sys.executable, program],
+        env={**os.environ, **variables},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(text, prelude=PRELUDE):
+        (tmp_path / "script.py").write_text(prelude + textwrap.dedent(text))
+        return tmp_path / "script.py"
+
+    return write
+
+
+def check_success(job, last_line):
+    assert (job.returncode, job.stderr) == (0, "")
+    assert job.stdout.splitlines()[-1] == last_line
+
+
+def test_the_examples():
+    check_success(run(EXAMPLES / "histogram.py", 3), "600000 samples in 3000 bins")
+    check_success(run(EXAMPLES / "work_queue.py", 3), "9592 primes below 100000")
+
+
+def test_an_exception_on_one_rank_ends_the_job(script):
+    job = run(
+        script("""
+        with Window(4) as window, window.fence():
+            if comm.rank == 1:
+                print("so far so good")
+                1 / 0
+        """)
+    )
+    assert job.returncode == 1
+    assert "ZeroDivisionError" in job.stderr
+    assert "1 / 0" in job.stderr
+    assert "so far so good" in job.stdout
+
+
+@pytest.mark.parametrize("launch", [[], [MPIEXEC, "-n", "2"]], ids=["alone", "mpiexec"])
+def test_ctrl_c_ends_a_blocked_job(script, launch):
+    # The thread runs only once the main one has given up the lock inside MPI.
+    program = script("""
+        import threading
+        sys.setswitchinterval(1000)
+        go = threading.Event()
+        threading.Thread(target=lambda: go.wait() and print("blocked", flush=True)).start()
+        go.set()
+        comm.Recv(bytearray(1))
+        """)
+    with subprocess.Popen(
+        [*launch, sys.executable, program],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as job:
+        try:
+            assert job.stdout.readline() == b"blocked\n"
+            job.send_signal(signal.SIGINT)
+            assert job.wait(60) in (-signal.SIGINT, 128 + signal.SIGINT)
+        finally:
+            job.kill()
+
+
+def test_ctrl_c_outside_mpi_can_be_caught(script):
+    program = script("""
+        import signal, time
+        try:
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(60)
+        except KeyboardInterrupt:
+            print(comm.allreduce(1))
+        """)
+    check_success(run(program), "2")
+
+
+@pytest.mark.parametrize("adoption", ["auto", "always"])
+def test_child_processes_while_windows_are_open(script, adoption):
+    program = script(
+        """
+        import multiprocessing, os, subprocess, sys
+        import numpy as np
+        from transom import MPI, Window
+
+        def overwrite(array):
+            array[:] = -1
+
+        if __name__ == "__main__":
+            comm, mine = MPI.COMM_WORLD, np.ones(100_000)
+            with Window(1) as first, Window.over(mine) as second:
+                child = [sys.executable, "-c", "from transom.MPI import *; print(COMM_WORLD.size)"]
+                assert int(subprocess.check_output(child, env=os.environ)) == 1
+                for method in ("fork", "spawn"):
+                    context = multiprocessing.get_context(method)
+                    process = context.Process(target=overwrite, args=[mine])
+                    process.start()
+                    process.join()
+                    assert process.exitcode == 0
+                first[0].add_at(0, second[1 - comm.rank][:].sum())
+            if comm.rank == 0:
+                print(first.local[0])
+        """,
+        prelude="",
+    )
+    check_success(run(program, TRANSOM_ADOPTION=adoption, PYTHONWARNINGS="ignore"), "200000.0")
+
+
+def test_a_forked_child_that_exits_leaves_the_job_alone(script):
+    program = script("""
+        window = Window(10_000)
+        window.local[:] = 1
+        if os.fork() == 0:
+            del window
+            sys.exit()
+        os.wait()
+        print(comm.allreduce(window[comm.rank][:].sum()))
+        """)
+    check_success(run(program, PYTHONWARNINGS="ignore"), "20000.0")
+
+
+def test_views_outlive_mpi(script):
+    program = script(
+        """
+        import numpy as np, transom
+        transom.rc(initialize=False)
+        from transom import MPI
+        assert not MPI.Is_initialized()
+        MPI.Init()
+        views = [transom.Window(100_000).local, np.frombuffer(MPI.Win.Allocate(800_000))]
+        for view in views:
+            view[:] = 1
+        MPI.Finalize()
+        print(sum(view.sum() for view in views))
+        del views, view
+        """,
+        prelude="",
+    )
+    check_success(run(program), "200000.0")
+
+
+def test_a_daemon_thread_may_be_inside_mpi_at_exit(script):
+    program = script("""
+        import threading
+        def poll():
+            while True:
+                MPI.Get_version()
+        threading.Thread(target=poll, daemon=True).start()
+        print("done")
+        """)
+    check_success(run(program), "done")
+
+
+@pytest.mark.parametrize(
+    ("library", "text"), [("/missing.so", "cannot open"), ("libm.so.6", "is not a")]
+)
+def test_a_wrong_library_is_explained(script, library, text):
+    job = run(script(""), 1, TRANSOM_MPI_LIBRARY=library)
+    assert "ImportError: TRANSOM_MPI_LIBRARY: " in job.stderr
+    assert text in job.stderr
