@@ -29,6 +29,15 @@ jobject transom_newView(JNIEnv *env, void *address, int bytes) {
   return env->NewDirectByteBuffer(address, bytes);
 }
 
+void *transom_mapPrivate(size_t bytes) {
+  void *start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return start == MAP_FAILED ? nullptr : start;
+}
+
+bool transom_mapOver(void *shared, size_t bytes, void *place) {
+  return mremap(shared, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED;
+}
+
 void *transom_mapAgain(void *start, size_t bytes) {
   const Pages pages(start, bytes);
   // An old size of zero asks for a second mapping. Linux refuses it for private memory.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jni.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -18,6 +19,10 @@ void transom_store(JNIEnv *env, jobject array, char element, int first, int coun
 void transom_storeChanged(JNIEnv *env, jobject array, char element, int first, int count,
                           void *from, const void *before);
 
+/* Private zeroes, or null. */
+void *transom_mapPrivate(size_t bytes);
+/* Makes the pages at `place` a second mapping of the shared pages at `shared`. */
+bool transom_mapOver(void *shared, size_t bytes, void *place);
 /* Maps shared memory a second time, and returns the new address of `start`. Returns null if the
    memory is private. */
 void *transom_mapAgain(void *start, size_t bytes);

@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.LongBuffer;
 import mpi.MPI;
 import mpi.MPIException;
 import org.junit.platform.engine.TestExecutionResult;
@@ -19,6 +20,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
  */
 public final class Launch implements TestExecutionListener {
   private int passed;
+
+  static final LongBuffer MADE_BEFORE_INIT = MPI.newLongBuffer(2).put(1, 42);
 
   public static void main(String[] args) throws MPIException {
     MPI.InitThread(args, MPI.THREAD_MULTIPLE);

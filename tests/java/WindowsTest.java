@@ -169,13 +169,17 @@ class WindowsTest extends Scenarios {
   @Tag(PROMISE)
   void buffersTakeTheMappedRoute() throws MPIException {
     assumeTrue(IS_ONE_HOST);
-    for (int longs : new int[] {1, 10_000, 1_000_000}) {
-      Win win = new Win(MPI.newLongBuffer(longs), longs, 1, MPI.INFO_NULL, COMM);
+    LongBuffer early = Launch.MADE_BEFORE_INIT;
+    for (LongBuffer buffer : List.of(early, MPI.newLongBuffer(1), MPI.newLongBuffer(10_000),
+             MPI.newLongBuffer(1_000_000))) {
+      Win win = new Win(buffer, buffer.capacity(), 1, MPI.INFO_NULL, COMM);
       win.fence(0);
-      win.put(ints(1), 1, INT, NEXT, 0, 1, INT);
+      win.put(MPI.newLongBuffer(1).put(0, 7), 1, MPI.LONG, NEXT, 0, 1, MPI.LONG);
       win.fence(0);
       assertEquals("mapped", hint(win, "transom_route"));
       win.free();
+      assertEquals(7, buffer.get(0));
     }
+    assertEquals(42, early.get(1));
   }
 }

@@ -91,5 +91,6 @@ def load_methods(api: Api) -> list[Method]:
         _extension(function)
         for function in api.functions
         if function.name.startswith("MPIX_")
+        and "c_only" not in function.flags
         and any(p.kind.name == "win" for p in function.parameters)
     ]

@@ -1,10 +1,9 @@
 package mpi;
 
 import java.lang.ref.Cleaner;
-import java.lang.ref.PhantomReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -22,10 +21,6 @@ final class BufferPool {
 
   private static final int FEWEST_SLICES = 16;
   private static final long FIRST_COLLECTION = 256L << 20;
-
-  /** Other libraries allow MPI_Alloc_mem neither before MPI_Init nor from every thread. */
-  private static final boolean USES_ALLOC_MEM = MPI.getLibVersion().startsWith("Transom");
-
   private static final TreeMap<Long, Block> BLOCKS = new TreeMap<>();
 
   /** The block of each size that is being carved. Its position is the first free byte. */
@@ -35,34 +30,6 @@ final class BufferPool {
   private static long nextCollection = FIRST_COLLECTION;
 
   private BufferPool() {}
-
-  private static final class Block implements Runnable {
-    final long address;
-    final int bytes;
-    final PhantomReference<ByteBuffer> buffer;
-    final Cleaner.Cleanable cleanable;
-
-    /** Where each slice starts, in units of the alignment. */
-    final BitSet starts = new BitSet();
-
-    Block(long address, ByteBuffer whole) {
-      this.address = address;
-      bytes = whole.capacity();
-      buffer = new PhantomReference<>(whole, null);
-      cleanable = CLEANER.register(whole, this);
-      starts.set(0);
-    }
-
-    @Override
-    public void run() {
-      forget(this);
-      if (USES_ALLOC_MEM) {
-        Native.MPI_Free_mem(address);
-      } else {
-        Native.free(address);
-      }
-    }
-  }
 
   static ByteBuffer allocate(int elements, int elementBytes) {
     long bytes = (long) elements * elementBytes;
@@ -80,12 +47,52 @@ final class BufferPool {
    * may reach back so far from a slice.
    */
   static synchronized long bytesBefore(long address) {
-    Map.Entry<Long, Block> entry = BLOCKS.floorEntry(address);
-    if (entry == null || address - entry.getKey() >= entry.getValue().bytes) {
+    Block block = blockAt(address);
+    if (block == null) {
       return 0;
     }
-    int offset = (int) (address - entry.getKey());
-    return offset - entry.getValue().starts.previousSetBit(offset / ALIGNMENT) * ALIGNMENT;
+    int offset = (int) (address - block.address);
+    return offset - block.starts.previousSetBit(offset / ALIGNMENT) * ALIGNMENT;
+  }
+
+  /** The address at which a window should expose a byte, so that other ranks can map it. */
+  static synchronized long exposed(long address) {
+    Block block = blockAt(address);
+    return block == null ? address : block.sharedAddress() + (address - block.address);
+  }
+
+  /** The library has no shared memory until it starts, so earlier buffers move there then. */
+  static synchronized void shareEarlyBlocks() {
+    if (BLOCKS.isEmpty() || isAlone()) {
+      BLOCKS.values().forEach(Block::share);
+    } else {
+      Arrays.fill(OPEN, null);
+    }
+  }
+
+  static synchronized void forget(Block block) {
+    if (BLOCKS.remove(block.address, block)) {
+      liveBytes -= block.bytes;
+    }
+  }
+
+  /** Whether every other thread is the JVM's own, and so stores to no buffer. */
+  private static boolean isAlone() {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      ThreadGroup group = thread.getThreadGroup();
+      boolean isSystem = group == null || group.getParent() == null
+          || group.getName().equals("InnocuousThreadGroup") && thread.getName().contains("Cleaner");
+      if (!isSystem && thread != Thread.currentThread()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static Block blockAt(long address) {
+    Map.Entry<Long, Block> entry = BLOCKS.floorEntry(address);
+    boolean isInside = entry != null && address - entry.getKey() < entry.getValue().bytes;
+    return isInside ? entry.getValue() : null;
   }
 
   private static synchronized ByteBuffer carve(int bytes) {
@@ -113,40 +120,20 @@ final class BufferPool {
       collect();
       nextCollection = Math.max(FIRST_COLLECTION, 2 * (liveBytes + bytes));
     }
-    long address = USES_ALLOC_MEM ? allocMem(bytes) : Native.malloc(bytes);
-    if (address == 0) {
-      throw new OutOfMemoryError("no room for a direct buffer of " + bytes + " bytes");
-    }
-    ByteBuffer whole = (ByteBuffer) Native.newView(address, bytes);
-    BLOCKS.put(address, new Block(address, whole));
+    Block block = new Block(bytes);
+    BLOCKS.put(block.address, block);
     liveBytes += bytes;
-    return whole;
+    return block.open();
   }
 
   /** The collector cannot see this memory, so a quiet heap would let it grow without limit. */
   private static void collect() {
     System.gc();
     for (Block block : BLOCKS.values().toArray(new Block[0])) {
-      if (block.buffer.refersTo(null)) {
+      if (block.isUnreachable()) {
         forget(block);
-        block.cleanable.clean();
+        block.freeNow();
       }
-    }
-  }
-
-  private static synchronized void forget(Block block) {
-    if (BLOCKS.remove(block.address, block)) {
-      liveBytes -= block.bytes;
-    }
-  }
-
-  private static long allocMem(int bytes) {
-    try (Call call = Call.begin("MPI_Alloc_mem")) {
-      long address = call.slot();
-      call.finish(Native.MPI_Alloc_mem(bytes, Abi.MPI_INFO_NULL, address));
-      return call.longAt(address);
-    } catch (MPIException refused) {
-      throw(OutOfMemoryError) new OutOfMemoryError(refused.getMessage()).initCause(refused);
     }
   }
 }

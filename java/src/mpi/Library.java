@@ -20,13 +20,22 @@ final class Library {
     if (!MPI.isInitialized()) {
       throw MPIException.of(MPI.ERR_OTHER, function, "MPI.Init has not been called");
     }
-    isRunning = true;
+    markStarted();
   }
 
   static void requireUnstarted(String function) throws MPIException {
     if (MPI.isInitialized()) {
       throw MPIException.of(MPI.ERR_OTHER, function, "MPI has already been initialised");
     }
+  }
+
+  static boolean isRunning() {
+    return isRunning;
+  }
+
+  static void markStarted() {
+    isRunning = true;
+    BufferPool.shareEarlyBlocks();
   }
 
   static void markFinalized() {

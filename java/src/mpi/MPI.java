@@ -165,6 +165,7 @@ public final class MPI {
   public static String[] Init(String[] args) throws MPIException {
     Library.requireUnstarted("MPI_Init");
     MPIException.check("MPI_Init", Native.MPI_Init(0, 0));
+    Library.markStarted();
     return args;
   }
 
@@ -181,6 +182,7 @@ public final class MPI {
     try (Call call = Call.begin("MPI_Init_thread")) {
       long provided = call.slot();
       call.finish(Native.MPI_Init_thread(0, 0, required, provided));
+      Library.markStarted();
       return call.intAt(provided);
     }
   }
@@ -254,7 +256,8 @@ public final class MPI {
    * @throws MPIException if the buffer is null or not direct
    */
   public static long getAddress(Buffer buffer) throws MPIException {
-    return Buffers.whole("MPI_Get_address", "buffer", buffer, false);
+    Library.requireRunning("MPI_Get_address");
+    return BufferPool.exposed(Buffers.whole("MPI_Get_address", "buffer", buffer, false));
   }
 
   // The generator adds its members here.

@@ -164,7 +164,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   public void attach(Buffer base, int size) throws MPIException {
     String function = "MPI_Win_attach";
     long win = live(function);
-    long address = Buffers.whole(function, "base", base, true);
+    long address = BufferPool.exposed(Buffers.whole(function, "base", base, true));
     long bytes = (long) size * Element.bytesIn(base);
     if (size > base.capacity()) {
       throw Buffers.overrun(function, "base", 0, bytes, Buffers.bytesIn(base));
@@ -184,7 +184,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   public void detach(Buffer base) throws MPIException {
     String function = "MPI_Win_detach";
     long win = live(function);
-    long address = Buffers.whole(function, "base", base, false);
+    long address = BufferPool.exposed(Buffers.whole(function, "base", base, false));
     synchronized (memoryOfOthers) {
       MPIException.check(function, Native.MPI_Win_detach(win, address));
       attached.remove(address);

@@ -34,7 +34,7 @@ public final class WinMemory {
   }
 
   static WinMemory over(Buffer direct, long size, int dispUnit) {
-    return new WinMemory(direct, Addresses.of(direct), size, dispUnit);
+    return new WinMemory(direct, BufferPool.exposed(Addresses.of(direct)), size, dispUnit);
   }
 
   static WinMemory allocate(long size, int dispUnit) {
