@@ -2,7 +2,8 @@
 
 // A function belongs to the first kind that matches.
 const CALL_KINDS = [
-  { name: "Set-up", color: "#8c6d4f", pattern: /_(Win_(create|alloc|free|attach|detach)|.*_mem$)/ },
+  { name: "Set-up", color: "#8c6d4f",
+    pattern: /_Win_(create|alloc|free|attach|detach|shared|[gs]et_(info|group|num))|_mem$/ },
   { name: "Locks", color: "#d55e00", pattern: /_Win_lock/ },
   { name: "Flush and unlock", color: "#e69f00", pattern: /_Win_(flush|unlock|sync)/ },
   { name: "Fence and other waits on windows", color: "#cc79a7", pattern: /_Win_/ },

@@ -24,6 +24,7 @@ A `+` marks a function that also has a large-count form, `_c`. The prefix `MPI_`
 _TITLES = {
     "abi": "ABI",
     "file_io": "File I/O",
+    "notified": "Notified one-sided",
     "one_sided": "One-sided",
     "point_to_point": "Point-to-point",
     "processes": "Dynamic processes",

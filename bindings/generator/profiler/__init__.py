@@ -4,7 +4,7 @@ from ..c.declarations import prototype
 from ..model import Api, Function, Parameter
 
 _BANNER = "// Generated from bindings/api.\n"
-_COMMUNICATING_CHAPTERS = ("collectives", "one_sided", "point_to_point", "requests")
+_COMMUNICATING_CHAPTERS = ("collectives", "notified", "one_sided", "point_to_point", "requests")
 
 
 def _find(function: Function, kind: str, *, output: bool = False) -> Parameter | None:
@@ -18,7 +18,7 @@ def _named(function: Function, *names: str) -> str | None:
 
 
 def _is_observed(function: Function) -> bool:
-    if function.flags & {"anytime", "unsupported"}:
+    if function.flags & {"anytime", "c_only", "unsupported"}:
         return False
     changes_communicator = _find(function, "comm", output=True) is not None
     return changes_communicator or function.chapter in _COMMUNICATING_CHAPTERS
@@ -89,7 +89,8 @@ def _table(functions: list[Function]) -> str:
     return (
         f"{_BANNER}#pragma once\n#include <array>\n\nnamespace transom::profiler {{\n"
         f"enum class Function : unsigned {{\n{members}}};\n"
-        f"inline constexpr std::array<const char *, {len(functions)}> function_names{{\n{names}}};\n"
+        f"inline constexpr std::array<const char *, {len(functions)}> function_names{{\n"
+        f"{names}}};\n"
         "/// Those that take a window come first.\n"
         f"inline constexpr unsigned window_function_count = {on_windows};\n}}\n"
     )
