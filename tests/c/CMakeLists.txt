@@ -29,6 +29,14 @@ foreach(folder rma one_sided)
   add_scenarios(${folder}.adoption_always ${folder} 3 ENVIRONMENT TRANSOM_ADOPTION=always)
 endforeach()
 
+foreach(role as_is user container)
+  add_scenarios(adoption.late_thread.${role} adoption 2 ARGUMENTS a_thread_may_start_after_adoption
+                ENVIRONMENT RUN_AS=${role})
+endforeach()
+foreach(role user container)
+  add_scenarios(adoption.${role} adoption 3 ENVIRONMENT RUN_AS=${role})
+endforeach()
+
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
 
 add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)
