@@ -9,6 +9,7 @@
 
 #include "base/current_call.hpp"
 #include "base/error.hpp"
+#include "c/form.hpp"
 #include "c/handles.hpp"
 
 // What the generated entry points use to check arguments and to pass them on.

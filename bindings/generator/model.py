@@ -11,13 +11,16 @@ API_DIRECTORY = Path(__file__).parent.parent / "api"
 FUNCTION_FLAGS = frozenset(
     {
         "anytime",
+        "blocking_form",
         "c_only",
         "callback",
         "deprecated",
+        "immediate_form",
         "inline",
         "knows_form",
         "no_f08",
         "no_handler",
+        "persistent_form",
         "unsupported",
     }
 )

@@ -9,9 +9,13 @@ constinit Counter windows("transom_windows", "Windows made.");
 constinit Counter adopted_bytes("transom_adopted_bytes", "Bytes of the program's memory adopted.");
 constinit Counter sleeps("transom_sleeps", "Times that a waiting thread went to sleep.");
 constinit Counter wakeups("transom_wakeups", "Times that this process woke sleeping threads.");
+constinit Counter paused_senders("transom_paused_senders",
+                                 "Times that messages without a receive filled their memory here, "
+                                 "so that a sender had to wait.");
 
 std::span<Counter *const> all() {
-  static constexpr std::array table{&errors, &windows, &adopted_bytes, &sleeps, &wakeups};
+  static constexpr std::array table{&errors, &windows, &adopted_bytes,
+                                    &sleeps, &wakeups, &paused_senders};
   return table;
 }
 

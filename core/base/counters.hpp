@@ -31,6 +31,7 @@ extern Counter windows;
 extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;
+extern Counter paused_senders;
 
 std::span<Counter *const> all();
 

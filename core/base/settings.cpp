@@ -57,9 +57,15 @@ Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
                      "How many calls each rank keeps for mpiexec --trace.");
+Setting eager_bytes("TRANSOM_EAGER_BYTES", 64 << 10, 0, 64 << 20,
+                    "The longest message that is sent without waiting for its receive.");
+Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{1} << 40,
+                         "How much memory a rank spends on messages that came before their "
+                         "receives. Past it, senders wait for each receive.");
 
 std::span<Setting *const> all() {
-  static const std::array table{&adoption, &spin_microseconds, &trace_events};
+  static const std::array table{&adoption, &spin_microseconds, &eager_bytes, &unexpected_bytes,
+                                &trace_events};
   return table;
 }
 

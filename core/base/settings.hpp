@@ -48,6 +48,8 @@ enum class Adoption { automatic, off, always };
 
 extern Setting adoption;
 extern Setting spin_microseconds;
+extern Setting eager_bytes;
+extern Setting unexpected_bytes;
 extern Setting trace_events;
 
 std::span<Setting *const> all();

@@ -11,10 +11,7 @@ void barrier(Communicator &communicator);
 void allgather_bytes(Communicator &communicator, const void *mine, void *all,
                      std::size_t bytes_each);
 void broadcast_bytes(Communicator &communicator, void *data, std::size_t bytes, int root);
-/// `outgoing` and `incoming` hold one block for each rank.
-void alltoall_bytes(Communicator &communicator, const void *outgoing, void *incoming,
-                    std::size_t bytes_each);
-/// The same with blocks of any length: element r of the result is what rank r had for this rank.
+/// Element r of `outgoing` is for rank r, and element r of the result is from it.
 std::vector<std::vector<int>> alltoall_lists(Communicator &communicator,
                                              const std::vector<std::vector<int>> &outgoing);
 

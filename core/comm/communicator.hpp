@@ -52,6 +52,8 @@ class Communicator {
   const Group &peers() const { return *peers_; }
 
   Context context(Channel channel) const { return context_ + static_cast<Context>(channel); }
+  /// Only before the first message.
+  void set_context(Context context) { context_ = context; }
   /// Members start collectives in one order, so counting them gives each its own tag.
   int next_tag(Channel channel) {
     return static_cast<int>(started_[static_cast<int>(channel)]++ & INT32_MAX);

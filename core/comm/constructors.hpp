@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "comm/collectives.hpp"
 #include "comm/communicator.hpp"
 
 // The ways to make a communicator. Each is collective, and trusts its arguments unless it says
@@ -9,8 +10,12 @@
 namespace transom::comm {
 
 CommunicatorPtr duplicate(Communicator &parent);
+/// The same in two parts. The child may carry no message until the routine has ended.
+CommunicatorPtr begin_duplicate(const Communicator &parent);
+Routine finish_duplicate(Scope parent, Communicator &child);
+
 /// A negative colour leaves this process out.
-CommunicatorPtr split(Communicator &parent, int colour, int key);
+CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key);
 /// Collective over the parent. Groups that differ between processes must be disjoint.
 CommunicatorPtr create(Communicator &parent, const GroupPtr &group);
 /// Collective over the group alone.

@@ -40,11 +40,26 @@ struct CommObject : std::enable_shared_from_this<CommObject> {
 };
 
 /// A handle that inherits the parent's error handler and session; MPI_COMM_NULL for null.
-MPI_Comm publish_communicator(comm::CommunicatorPtr communicator, const CommObject &parent);
+MPI_Comm publish_communicator(comm::CommunicatorPtr communicator, const CommObject &parent,
+                              const InfoObject &info = {});
+MPI_Comm publish_communicator(comm::CommunicatorPtr communicator,
+                              std::shared_ptr<ErrhandlerObject> errhandler,
+                              SessionBuffer session_buffer, const InfoObject &info);
 
 /// Fail with MPI_ERR_COMM if the communicator is of the other kind.
 comm::Communicator &require_intra(const CommObject &comm);
 comm::Communicator &require_inter(const CommObject &comm);
+
+[[noreturn, gnu::cold]] void fail_peer(const comm::Communicator &communicator, int rank,
+                                       const char *parameter, ErrorClass error_class);
+
+/// Fails unless the rank is one that the communicator's messages can go to.
+inline void require_peer(const comm::Communicator &communicator, int rank, const char *parameter,
+                         ErrorClass error_class = ErrorClass::rank) {
+  if (static_cast<unsigned>(rank) >= static_cast<unsigned>(communicator.peers().size()))
+      [[unlikely]]
+    fail_peer(communicator, rank, parameter, error_class);
+}
 
 void publish_predefined_communicators();
 

@@ -7,7 +7,6 @@
 #include "c/environment/job.hpp"
 #include "c/environment/thread_levels.hpp"
 #include "c/info/environment_info.hpp"
-#include "c/requests/request_object.hpp"
 
 namespace transom::shim {
 namespace {
@@ -44,9 +43,8 @@ void finalize() {
   delete_attributes(MPI_COMM_SELF);
   delete_attributes(MPI_COMM_WORLD);
   current_call = this_call;
-  flush_buffered_sends();
   // Until all have arrived, another rank may still be using a window that was never freed.
-  barrier(lookup(MPI_COMM_WORLD, "MPI_COMM_WORLD"));
+  barrier({}, lookup(MPI_COMM_WORLD, "MPI_COMM_WORLD"));
   end_use();
   world = World::finalized;
 }

@@ -13,7 +13,7 @@ void comm_disconnect(MPI_Comm *comm) {
     fail(ErrorClass::communicator, "a predefined communicator cannot be disconnected");
   }
   // Past this, every rank has completed its own communication on it.
-  barrier(object);
+  barrier({}, object);
   comm_free(comm);
 }
 

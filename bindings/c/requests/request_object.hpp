@@ -4,6 +4,7 @@
 #include <string>
 
 #include "c/handles.hpp"
+#include "comm/pool.hpp"
 #include "comm/request.hpp"
 
 namespace transom::shim {
@@ -23,8 +24,8 @@ struct RequestObject {
   /// Begins a persistent request's operation.
   virtual void start() {}
   virtual void cancel() {}
-  /// The program is about to give up an active request. Throws if that is not allowed.
-  virtual void abandon() {}
+  /// The program has freed the request before it completed. It lasts until it has.
+  virtual void abandon(MPI_Request handle);
   /// The handle has ended, and the operation is complete.
   virtual void release() {}
 
@@ -32,7 +33,34 @@ struct RequestObject {
   std::shared_ptr<CommObject> comm;
   bool is_persistent = false;
   bool is_active = true;
+  /// Scratch space for the call that was given this request in an array.
+  int position_in_batch = 0;
 };
+
+template <class Request, class... Arguments>
+std::shared_ptr<Request> make_request(Arguments &&...arguments) {
+  return std::allocate_shared<Request>(comm::PoolAllocator<Request>(),
+                                       std::forward<Arguments>(arguments)...);
+}
+
+/// Ends the handle. The request ends with the result.
+inline std::shared_ptr<RequestObject> take_request(MPI_Request handle) {
+  return std::static_pointer_cast<RequestObject>(
+      handle_table<MPI_Request>.erase(number_of(handle)));
+}
+
+[[noreturn, gnu::cold]] void raise_on(const CommObject *comm, const Error &error);
+
+/// Sends the action's errors to the handler of a communicator that the call does not name, if there
+/// is one.
+template <class Action>
+void on_behalf_of(const CommObject *comm, const Action &action) {
+  try {
+    action();
+  } catch (const Error &error) {
+    raise_on(comm, error);
+  }
+}
 
 /// One permanent handle for every operation that is complete when its call returns.
 inline MPI_Request completed_request() { return reinterpret_cast<MPI_Request>(0x19f); }
@@ -41,7 +69,5 @@ inline MPI_Request completed_request() { return reinterpret_cast<MPI_Request>(0x
 MPI_Request publish_request(std::shared_ptr<comm::Request> operation);
 
 void publish_predefined_requests();
-/// Part of MPI_Finalize, before its barrier: waits until buffered sends have left.
-void flush_buffered_sends();
 
 }  // namespace transom::shim

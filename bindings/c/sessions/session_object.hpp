@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "c/groups/group_object.hpp"
 #include "c/handles.hpp"
 
 namespace transom::shim {
@@ -10,8 +11,8 @@ struct SessionObject {
   /// Null means MPI_ERRORS_ARE_FATAL.
   std::shared_ptr<ErrhandlerObject> errhandler;
   int thread_level = MPI_THREAD_MULTIPLE;
-  /// What MPI_Session_attach_buffer keeps. It ends with the session.
-  std::shared_ptr<void> send_buffer;
+  /// The session's groups and communicators share it.
+  SessionBuffer send_buffer;
 };
 
 }  // namespace transom::shim

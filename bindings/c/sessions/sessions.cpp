@@ -1,14 +1,15 @@
 #include <array>
 
 #include "api/communicators.hpp"
-#include "api/point_to_point.hpp"
 #include "api/sessions.hpp"
+#include "c/communicators/comm_object.hpp"
 #include "c/environment/job.hpp"
 #include "c/environment/thread_levels.hpp"
 #include "c/errors/errhandler_object.hpp"
 #include "c/info/info_object.hpp"
 #include "c/sessions/session_object.hpp"
 #include "c/string_results.hpp"
+#include "comm/send_buffer.hpp"
 
 namespace transom::shim {
 namespace {
@@ -40,14 +41,14 @@ void session_init(const InfoObject &info, ErrhandlerObject &errhandler, MPI_Sess
   const auto object = std::make_shared<SessionObject>();
   object->errhandler = errhandler_for(MPI_SESSION_NULL, errhandler);
   object->thread_level = requested_thread_level(info);
+  object->send_buffer = std::make_shared<comm::SendBuffer>();
   begin_session_use();
   *session = publish<MPI_Session>(object);
 }
 
 void session_finalize(MPI_Session *session) {
   SessionObject &object = lookup(*session, "session");
-  // The program may reuse an attached buffer as soon as this returns.
-  if (object.send_buffer) session_flush_buffer(object);
+  object.send_buffer->flush();
   retire(session);
   end_use();
 }
@@ -83,9 +84,8 @@ void session_get_pset_info(SessionObject & /*session*/, const char *pset_name, M
   *info = publish_info(std::move(description));
 }
 
-void group_from_session_pset(SessionObject & /*session*/, const char *pset_name,
-                             MPI_Group *newgroup) {
-  comm_group(members_of(pset_name), newgroup);
+void group_from_session_pset(SessionObject &session, const char *pset_name, MPI_Group *newgroup) {
+  *newgroup = publish_group(members_of(pset_name).communicator->group(), session.send_buffer);
 }
 
 }  // namespace transom::shim

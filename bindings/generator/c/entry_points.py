@@ -3,29 +3,45 @@
 from itertools import groupby
 
 from ..model import Api, Function, Parameter
-from .arguments import argument
+from .arguments import Argument, argument
 from .declarations import is_pointer, prototype
 
 _BANNER = "// Generated from bindings/api.\n"
+_FORMS = {
+    "blocking_form": "Form{}",
+    "immediate_form": "Form{request}",
+    "persistent_form": "Form{request, true}",
+}
 
 
 def _implementation(function: Function) -> str:
-    return function.name.split("_", 1)[1].lower()
+    name = function.name.split("_", 1)[1].lower()
+    if "immediate_form" in function.flags:
+        return name.removeprefix("i")
+    return name.removesuffix("_init") if "persistent_form" in function.flags else name
 
 
 def _passed(function: Function) -> list[Parameter]:
     return [p for p in function.parameters if p.kind.name != "varargs"]
 
 
+def _arguments(function: Function, large: bool) -> list[Argument]:
+    """The three forms of a call share an implementation, whose first argument tells them apart."""
+    arguments = [(p.kind.name, argument(function, p, large)) for p in _passed(function)]
+    forms = function.flags & _FORMS.keys()
+    if not forms:
+        return [each for _, each in arguments]
+    checks = [each.check for kind, each in arguments if kind == "request"]
+    checks += [f"{each.expression};" for kind, each in arguments if kind == "info"]
+    form = Argument("Form form", _FORMS[min(forms)], " ".join(checks))
+    return [form, *(each for kind, each in arguments if kind not in ("request", "info"))]
+
+
 def _declaration(function: Function) -> str:
-    arguments = ", ".join(
-        argument(function, p, True).declaration for p in _passed(function)
-    )
+    arguments = ", ".join(each.declaration for each in _arguments(function, True))
     if "knows_form" in function.flags:
         arguments += ", bool is_large"
-    raises = (
-        function.returns.name == "error_code" and "no_handler" not in function.flags
-    )
+    raises = function.returns.name == "error_code" and "no_handler" not in function.flags
     result = "void" if raises else function.returns.c_type
     return f"{result} {_implementation(function)}({arguments});\n"
 
@@ -52,7 +68,7 @@ def _body(function: Function, large: bool) -> list[str]:
         unused = " ".join(f"(void){p.name};" for p in _passed(function))
         return [unused, "try { fail_unsupported(); }", f"catch (...) {{ {report} }}"]
 
-    arguments = [argument(function, p, large) for p in _passed(function)]
+    arguments = _arguments(function, large)
     expressions = [a.expression for a in arguments]
     if "knows_form" in function.flags:
         expressions.append(str(large).lower())
@@ -83,11 +99,10 @@ def _entry_point(function: Function, large: bool) -> str:
 def chapter_files(api: Api) -> dict[str, str]:
     """For each chapter, the prototypes to implement and the entry points that call them."""
     files = {}
-    for chapter, members in groupby(
-        api.functions, key=lambda function: function.chapter
-    ):
+    for chapter, members in groupby(api.functions, key=lambda function: function.chapter):
         functions = list(members)
-        declared = [f for f in functions if not f.flags & {"unsupported", "inline"}]
+        undeclared = {"unsupported", "inline", "immediate_form", "persistent_form"}
+        declared = [f for f in functions if not f.flags & undeclared]
         files[f"api/{chapter}.hpp"] = (
             f'{_BANNER}#pragma once\n#include "c/arguments.hpp"\n\nnamespace transom::shim {{\n'
             f"{''.join(map(_declaration, declared))}}}\n"

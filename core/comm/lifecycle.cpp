@@ -1,0 +1,34 @@
+#include "comm/lifecycle.hpp"
+
+#include "comm/collective.hpp"
+#include "comm/protocol.hpp"
+#include "transport/engine.hpp"
+
+namespace transom::comm {
+namespace {
+
+// Never destroyed: handles that the program did not free still point to them.
+Communicator *the_world = nullptr;
+Communicator *the_self = nullptr;
+
+}  // namespace
+
+void start() {
+  start_protocol();
+  start_collectives();
+  the_world = new Communicator(std::make_shared<Group>(0, transport::size()), world_context);
+  the_world->set_name("MPI_COMM_WORLD");
+  the_self = new Communicator(std::make_shared<Group>(transport::rank(), 1), self_context);
+  the_self->set_name("MPI_COMM_SELF");
+}
+
+void stop() {
+  const transport::EngineLock lock;
+  close_context(the_world->context(Channel::point_to_point));
+  close_context(the_self->context(Channel::point_to_point));
+}
+
+Communicator &world() { return *the_world; }
+Communicator &self() { return *the_self; }
+
+}  // namespace transom::comm

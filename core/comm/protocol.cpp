@@ -1,0 +1,394 @@
+#include "comm/protocol.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/counters.hpp"
+#include "base/settings.hpp"
+#include "comm/point_to_point.hpp"
+#include "comm/tickets.hpp"
+#include "comm/transfers.hpp"
+#include "comm/wire.hpp"
+#include "datatype/transfer.hpp"
+#include "transport/engine.hpp"
+
+namespace transom::comm {
+
+using transport::Fragment;
+using transport::Urgency;
+using wire::Kind;
+
+/// All of it runs under the engine lock.
+class Protocol final : public transport::Receiver {
+ public:
+  void send(Send &send) {
+    const Address &to = send.address_;
+    const std::int64_t bytes = send.buffer_.bytes();
+    const bool is_eager = bytes <= peers_[to.peer].eager_limit && !send.is_synchronous_;
+    if (to.peer == rank_) return send_to_self(send, is_eager);
+    if (!is_eager) return offer(send);
+    transmit(eager_header(to, bytes), send, send.buffer_);
+  }
+
+  bool try_send(const Address &to, const Buffer &data) const {
+    if (to.peer == rank_ || data.bytes() > peers_[to.peer].eager_limit) return false;
+    const wire::Basic header = eager_header(to, data.bytes());
+    return transport::try_send({to.peer, transport::Protocol::matching, Urgency::normal, header},
+                               data);
+  }
+
+  void retract(Send &send) {
+    if (send.address_.peer != rank_) {
+      tell(send.address_.peer, Urgency::urgent, about(Kind::retract, send));
+    } else if (withdraw(send.address_, send.ticket_)) {
+      on_retracted(rank_, send.ticket_);
+    }
+  }
+
+  /// The arrival is in no queue.
+  void consume(Receive &receive, Arrival *arrival) {
+    const std::unique_ptr<Arrival> owner(arrival);
+    receive.match(arrival->from, arrival->bytes);
+    if (!arrival->is_eager()) return accept(receive, arrival->ticket);
+    receive.store(0, arrival->data.data(), arrival->filled);
+    release_room(*arrival);
+    if (arrival->filled == arrival->bytes) return receive.complete();
+    peers_[arrival->from.peer].inflow = {&receive, nullptr};
+  }
+
+  /// An offer stays, so that its sender can still cancel it.
+  void drop_eager_messages(const Lane &wildcard) {
+    std::vector<Arrival *> eager;
+    wildcard.all_arrived.for_each([&](Arrival &arrival) {
+      if (arrival.is_eager()) eager.push_back(&arrival);
+    });
+    for (Arrival *arrival : eager) {
+      if (arrival->filled < arrival->bytes) peers_[arrival->from.peer].inflow = {};
+      arrival->unlink();
+      release_room(*arrival);
+      delete arrival;
+    }
+  }
+
+  void receive(const Fragment &fragment) override {
+    const auto header = fragment.header_as<wire::Basic>();
+    if (header.kind() == Kind::eager) [[likely]]
+      return on_eager(header, fragment);
+    on_control(fragment.header_as<wire::Rendezvous>(), fragment);
+  }
+
+ private:
+  /// Where the rest of a peer's current eager message goes. With neither, it is dropped.
+  struct Inflow {
+    Receive *receive = nullptr;
+    Arrival *arrival = nullptr;
+  };
+
+  struct Peer {
+    /// Negative while that peer has paused us.
+    std::int32_t eager_limit = static_cast<std::int32_t>(settings::eager_bytes.value());
+    bool is_paused_by_us = false;
+    Inflow inflow;
+  };
+
+  static wire::Basic eager_header(const Address &to, std::int64_t bytes) {
+    return {Kind::eager, to.context, to.tag, bytes};
+  }
+
+  static wire::Rendezvous about(Kind kind, const Send &send) {
+    const Address &to = send.address_;
+    return {{kind, to.context, to.tag}, send.buffer_.bytes(), send.ticket_, 0};
+  }
+
+  static wire::Rendezvous plain(Kind kind, std::int64_t bytes = 0, std::uint32_t send_ticket = 0,
+                                std::uint32_t receive_ticket = 0) {
+    return {{kind}, bytes, send_ticket, receive_ticket};
+  }
+
+  static void tell(int peer, Urgency urgency, const wire::Rendezvous &header) {
+    transport::send({peer, transport::Protocol::matching, urgency, header});
+  }
+
+  template <class Header>
+  static void transmit(const Header &header, Send &send, const Buffer &data) {
+    transport::Envelope envelope(send.address_.peer, transport::Protocol::matching, Urgency::normal,
+                                 header);
+    envelope.granule = wire::granule;
+    if (transport::send(envelope, data, &send)) send.complete();
+  }
+
+  static void check_length(const Fragment &fragment, std::int64_t bytes) {
+    const auto end = fragment.offset + std::ssize(fragment.payload);
+    if (fragment.offset < 0 || (fragment.is_last ? end != bytes : end >= bytes)) [[unlikely]] {
+      fail(ErrorClass::internal, "rank ", fragment.source, " sent bytes ", fragment.offset, "..",
+           end, " of a message of ", bytes, " bytes");
+    }
+  }
+
+  static Receive *take_receive(const Lane &lane, const Address &from, std::int64_t bytes) {
+    auto *receive = static_cast<Receive *>(lane.take_posting(from.tag));
+    if (receive != nullptr) receive->match(from, bytes);
+    return receive;
+  }
+
+  static Arrival &enqueue(Lane &lane, std::unique_ptr<Arrival> arrival) {
+    lane.add(*arrival);
+    arrival_count.store(arrival_count.load(std::memory_order_relaxed) + 1,
+                        std::memory_order_release);
+    return *arrival.release();
+  }
+
+  void issue_ticket(Send &send) {
+    send.ticket_ = sends_.issue(send, send.address_.peer);
+    send.is_offered_ = true;
+  }
+
+  Send &redeem(std::uint32_t ticket, int peer) {
+    Send &send = sends_.redeem(ticket, peer);
+    send.is_offered_ = false;
+    return send;
+  }
+
+  [[gnu::noinline]] void offer(Send &send) {
+    issue_ticket(send);
+    tell(send.address_.peer, Urgency::normal, about(Kind::offer, send));
+  }
+
+  [[gnu::noinline]] void send_to_self(Send &send, bool is_eager) {
+    const std::int64_t bytes = send.buffer_.bytes();
+    if (!is_eager) {
+      issue_ticket(send);
+      return on_offer(send.address_, bytes, send.ticket_);
+    }
+    Lane &lane = lane_of(send.address_.context, rank_);
+    if (Receive *receive = take_receive(lane, send.address_, bytes)) return copy(*receive, send);
+    Arrival &arrival = keep(lane, send.address_, bytes);
+    datatype::pack(send.buffer_, 0, arrival.data.data(), bytes);
+    arrival.filled = bytes;
+    send.complete();
+  }
+
+  static void copy(Receive &receive, Send &send) {
+    datatype::copy(receive.buffer_, send.buffer_, receive.stored_bytes_);
+    receive.complete();
+    send.complete();
+  }
+
+  void on_eager(const wire::Basic &header, const Fragment &fragment) {
+    const std::int64_t bytes = header.eager_bytes();
+    check_length(fragment, bytes);
+    Inflow inflow;
+    if (fragment.offset == 0) {
+      const Address from{header.context, fragment.source, header.tag};
+      Lane &lane = lane_of(from.context, from.peer);
+      inflow.receive = take_receive(lane, from, bytes);
+      if (inflow.receive == nullptr) inflow.arrival = &keep(lane, from, bytes);
+    } else {
+      inflow = std::exchange(peers_[fragment.source].inflow, {});
+    }
+    if (!fragment.is_last) peers_[fragment.source].inflow = inflow;
+
+    if (inflow.receive != nullptr) {
+      inflow.receive->store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
+      if (fragment.is_last) inflow.receive->complete();
+    } else if (Arrival *arrival = inflow.arrival) {
+      check_length(fragment, arrival->bytes);
+      std::copy(fragment.payload.begin(), fragment.payload.end(),
+                arrival->data.data() + fragment.offset);
+      arrival->filled = fragment.offset + std::ssize(fragment.payload);
+    }
+  }
+
+  [[gnu::noinline]] void on_control(const wire::Rendezvous &header, const Fragment &fragment) {
+    const int peer = fragment.source;
+    const Address from{header.basic.context, peer, header.basic.tag};
+    if (header.bytes < 0) fail(ErrorClass::internal, "rank ", peer, " sent a negative length");
+    switch (header.basic.kind()) {
+      case Kind::offer:
+        return on_offer(from, header.bytes, header.send_ticket);
+      case Kind::accept:
+        return on_accept(peer, header);
+      case Kind::data:
+        return on_data(header, fragment);
+      case Kind::retract:
+        if (withdraw(from, header.send_ticket))
+          tell(peer, Urgency::normal, plain(Kind::retracted, 0, header.send_ticket));
+        return;
+      case Kind::retracted:
+        return on_retracted(peer, header.send_ticket);
+      case Kind::pause:
+      case Kind::resume:
+        return set_paused(peer, header.basic.kind() == Kind::pause);
+      default:
+        fail(ErrorClass::internal, "rank ", peer, " sent a message of an unknown kind");
+    }
+  }
+
+  void on_offer(const Address &from, std::int64_t bytes, std::uint32_t ticket) {
+    Lane &lane = lane_of(from.context, from.peer);
+    if (Receive *receive = take_receive(lane, from, bytes)) return accept(*receive, ticket);
+    enqueue(lane, std::make_unique<Arrival>(from, bytes)).ticket = ticket;
+  }
+
+  void accept(Receive &receive, std::uint32_t send_ticket) {
+    const int peer = receive.matched_.peer;
+    if (peer == rank_) return copy(receive, redeem(send_ticket, peer));
+    // A receive with too little room takes the whole message, and drops the excess.
+    const std::int64_t bytes = receive.stored_bytes_ == 0 ? 0 : receive.message_bytes_;
+    const std::uint32_t ticket = bytes == 0 ? 0 : receives_.issue(receive, peer);
+    tell(peer, Urgency::urgent, plain(Kind::accept, bytes, send_ticket, ticket));
+    if (bytes == 0) receive.complete();
+  }
+
+  void on_accept(int peer, const wire::Rendezvous &header) {
+    Send &send = redeem(header.send_ticket, peer);
+    if (header.bytes == 0) return send.complete();
+    transmit(plain(Kind::data, 0, 0, header.receive_ticket), send, send.buffer_);
+  }
+
+  void on_data(const wire::Rendezvous &header, const Fragment &fragment) {
+    Receive &receive = receives_.holder(header.receive_ticket, fragment.source);
+    check_length(fragment, receive.message_bytes_);
+    receive.store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
+    if (fragment.is_last) receives_.redeem(header.receive_ticket, fragment.source).complete();
+  }
+
+  /// Whether the offer was still unmatched.
+  static bool withdraw(const Address &from, std::uint32_t ticket) {
+    Arrival *arrival = lane_of(from.context, from.peer).arrived.find([=](const Arrival &each) {
+      return !each.is_eager() && each.ticket == ticket;
+    });
+    if (arrival == nullptr) return false;
+    arrival->unlink();
+    delete arrival;
+    return true;
+  }
+
+  void on_retracted(int peer, std::uint32_t ticket) {
+    Send &send = redeem(ticket, peer);
+    send.is_cancelled_ = true;
+    send.complete();
+  }
+
+  static std::int64_t footprint(const Arrival &arrival) {
+    return arrival.bytes + static_cast<std::int64_t>(sizeof arrival);
+  }
+
+  /// Makes room for an eager message that no receive awaits.
+  [[gnu::noinline]] Arrival &keep(Lane &lane, const Address &from, std::int64_t bytes) {
+    auto arrival = std::make_unique<Arrival>(from, bytes);
+    arrival->data = PooledBytes(bytes);
+    kept_bytes_ += footprint(*arrival);
+    if (kept_bytes_ > settings::unexpected_bytes.value() && !peers_[from.peer].is_paused_by_us) {
+      counters::paused_senders.add();
+      paused_by_us_.push_back(from.peer);
+      pause(from.peer, true);
+    }
+    return enqueue(lane, std::move(arrival));
+  }
+
+  void release_room(const Arrival &arrival) {
+    kept_bytes_ -= footprint(arrival);
+    if (paused_by_us_.empty() || kept_bytes_ > settings::unexpected_bytes.value() / 2) return;
+    for (const int peer : paused_by_us_) pause(peer, false);
+    paused_by_us_.clear();
+  }
+
+  void pause(int peer, bool is_paused) {
+    peers_[peer].is_paused_by_us = is_paused;
+    if (peer == rank_) return set_paused(peer, is_paused);
+    tell(peer, Urgency::normal, plain(is_paused ? Kind::pause : Kind::resume));
+  }
+
+  void set_paused(int peer, bool is_paused) {
+    peers_[peer].eager_limit = is_paused ? -1 : Peer{}.eager_limit;
+  }
+
+  int rank_ = transport::rank();
+  std::vector<Peer> peers_ = std::vector<Peer>(transport::size());
+  Tickets<Send> sends_;
+  Tickets<Receive> receives_;
+  std::int64_t kept_bytes_ = 0;
+  std::vector<int> paused_by_us_;
+};
+
+namespace {
+
+/// Never destroyed, since a program may call MPI from its own exit handlers.
+Protocol *protocol = nullptr;
+
+}  // namespace
+
+void start_protocol() {
+  protocol = new Protocol;
+  transport::set_receiver(transport::Protocol::matching, *protocol);
+}
+
+void close_context(Context context) {
+  const Lane *wildcard = find_context(context);
+  if (wildcard == nullptr) return;
+  protocol->drop_eager_messages(*wildcard);
+  forget_if_idle(context);
+}
+
+bool send_at_once(const Address &to, const Buffer &data) {
+  if (to.peer == no_process) return true;
+  const transport::EngineLock lock;
+  return protocol->try_send(to, data);
+}
+
+void Send::start() {
+  rearm();
+  is_cancelled_ = false;
+  if (address_.peer == no_process) return complete();
+  protocol->send(*this);
+}
+
+void Send::cancel() {
+  if (is_offered_) protocol->retract(*this);
+}
+
+void Receive::start() {
+  rearm();
+  is_cancelled_ = false;
+  if (address_.peer == no_process) {
+    match({}, 0);
+    return complete();
+  }
+  Lane &lane = lane_of(address_.context, address_.peer);
+  if (Arrival *arrival = lane.find_arrival(address_.tag)) {
+    arrival->unlink();
+    return protocol->consume(*this, arrival);
+  }
+  wanted_tag = address_.tag;
+  lane.post(*this);
+}
+
+void Receive::start(Arrival *arrival) { protocol->consume(*this, arrival); }
+
+void Receive::cancel() {
+  if (!is_linked()) return;
+  unlink();
+  match({0, any_source, any_tag}, 0);
+  is_cancelled_ = true;
+  complete();
+}
+
+void Receive::match(const Address &from, std::int64_t bytes) {
+  matched_ = from;
+  message_bytes_ = bytes;
+  stored_bytes_ = std::min(bytes, buffer_.bytes());
+}
+
+void Receive::store(std::int64_t offset, const std::byte *data, std::int64_t bytes) const {
+  bytes = std::min(bytes, stored_bytes_ - offset);
+  if (bytes <= 0) return;
+  if (!buffer_.type->is_dense()) return datatype::unpack(buffer_, offset, data, bytes);
+  std::byte *to = buffer_.address + offset;
+  if (combiner_.kernel == nullptr) return datatype::copy_bytes(to, data, bytes);
+  const std::int64_t count = bytes / buffer_.type->size();
+  if (combiner_.operand != buffer_.address) std::memcpy(to, combiner_.operand + offset, bytes);
+  combiner_.kernel(to, data, count);
+}
+
+}  // namespace transom::comm

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "comm/matching.hpp"
+
+// What the rest of this folder asks of the matching protocol, besides Send and Receive.
+namespace transom::comm {
+
+void start_protocol();
+
+/// Needs the engine lock. Drops the eager messages that wait in a context, and then its queues.
+void close_context(Context context);
+
+/// Grows whenever a message joins a queue, which is when a probe must look again.
+inline std::atomic<std::uint64_t> arrival_count{0};
+
+}  // namespace transom::comm

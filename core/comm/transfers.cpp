@@ -1,0 +1,34 @@
+#include "comm/transfers.hpp"
+
+#include "transport/engine.hpp"
+
+namespace transom::comm {
+
+void Request::wait_for_completion() const {
+  transport::wait_until([this] { return is_complete(); }, [this] { return subject(); });
+}
+
+std::string describe(const Communicator *communicator, const Address &address) {
+  const std::string tag = address.tag == any_tag ? "any tag" : text("tag ", address.tag);
+  if (communicator == nullptr) return text("rank ", address.peer, " of the job with ", tag);
+  const std::string peer = address.peer == any_source
+                               ? "any rank"
+                               : text("rank ", communicator->peers().rank_of(address.peer));
+  return text(peer, " with ", tag, " on ", communicator->description());
+}
+
+std::string Send::subject() const {
+  return text("the receipt of ", buffer_.bytes(), " bytes by ", describe(communicator_, address_));
+}
+
+std::string Receive::subject() const {
+  return text("a message from ", describe(communicator_, address_));
+}
+
+void Receive::check() const {
+  if (!is_truncated()) return;
+  fail(ErrorClass::truncate, "the message from ", describe(communicator_, matched_), " has ",
+       message_bytes_, " bytes, but the buffer holds ", stored_bytes_);
+}
+
+}  // namespace transom::comm

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "comm/matching.hpp"
+#include "comm/request.hpp"
+#include "datatype/buffer.hpp"
+#include "datatype/kernels.hpp"
+#include "transport/message.hpp"
+
+// The two ends of one matched message. protocol.cpp moves the data between them.
+namespace transom::comm {
+
+using datatype::Buffer;
+
+class Protocol;
+
+/// It can start again once it is complete.
+class Transfer : public Request {
+ public:
+  /// The communicator only serves reports, and may be null.
+  Transfer(const Communicator *communicator, const Address &address, const Buffer &buffer)
+      : communicator_(communicator), address_(address), buffer_(buffer) {}
+
+  const Address &address() const { return address_; }
+  const Buffer &buffer() const { return buffer_; }
+  bool is_cancelled() const { return is_cancelled_; }
+
+ protected:
+  const Communicator *communicator_;
+  Address address_;
+  Buffer buffer_;
+  bool is_cancelled_ = false;
+};
+
+class Send : public Transfer, transport::SendObserver {
+ public:
+  /// A synchronous send completes only once a receive has matched it.
+  Send(const Communicator *communicator, const Address &to, const Buffer &data,
+       bool is_synchronous = false)
+      : Transfer(communicator, to, data), is_synchronous_(is_synchronous) {}
+
+  /// Both need the engine lock. A message whose data has begun to leave is not cancelled.
+  void start();
+  void cancel();
+
+  std::string subject() const override;
+
+ private:
+  friend Protocol;
+
+  void on_sent() override { complete(); }
+
+  bool is_synchronous_;
+  /// While it waits for its receive.
+  bool is_offered_ = false;
+  std::uint32_t ticket_ = 0;
+};
+
+/// Has a receive reduce its data as it arrives: buffer = operand `kernel` message. The buffer's
+/// type is dense and predefined, and the operand may be the buffer.
+struct Combiner {
+  datatype::DenseKernel kernel = nullptr;
+  const std::byte *operand = nullptr;
+};
+
+class Receive : public Transfer, Posting {
+ public:
+  Receive(const Communicator *communicator, const Address &from, const Buffer &buffer,
+          const Combiner &combiner = {})
+      : Transfer(communicator, from, buffer), combiner_(combiner) {}
+
+  /// All three need the engine lock.
+  void start();
+  /// Receives, and deletes, a message that a matched probe took out of its queue.
+  void start(Arrival *arrival);
+  void cancel();
+
+  // Once complete.
+  const Address &matched() const { return matched_; }
+  std::int64_t message_bytes() const { return message_bytes_; }
+  std::int64_t stored_bytes() const { return stored_bytes_; }
+  bool is_truncated() const { return message_bytes_ > stored_bytes_; }
+
+  std::string subject() const override;
+  void check() const override;
+
+ private:
+  friend Protocol;
+
+  void match(const Address &from, std::int64_t bytes);
+  /// Drops what does not fit.
+  void store(std::int64_t offset, const std::byte *data, std::int64_t bytes) const;
+
+  Combiner combiner_;
+  Address matched_;
+  std::int64_t message_bytes_ = 0;
+  std::int64_t stored_bytes_ = 0;
+};
+
+/// "rank 1 with tag 7 on communicator 'x'".
+std::string describe(const Communicator *communicator, const Address &address);
+
+}  // namespace transom::comm

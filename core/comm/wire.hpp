@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "comm/context.hpp"
+
+// The headers of the matching protocol. A short message is sent eagerly, with its data. A long or
+// synchronous one is offered, and its data follows once a receive has accepted it.
+namespace transom::comm::wire {
+
+enum class Kind : std::uint32_t {
+  eager,
+  offer,
+  accept,
+  data,
+  /// The sender cancels an offer. The answer, `retracted`, comes only if nothing had matched it.
+  retract,
+  retracted,
+  /// The receiver holds too many early messages, and wants offers only until it says `resume`.
+  pause,
+  resume,
+};
+
+/// Starts every header, and is all of an eager message's.
+struct Basic {
+  Basic() = default;
+  Basic(Kind kind, Context context = 0, int tag = 0, std::int64_t eager_bytes = 0)
+      : kind_and_bytes(static_cast<std::uint32_t>(eager_bytes << 4) |
+                       static_cast<std::uint32_t>(kind)),
+        tag(tag),
+        context(context) {}
+
+  Kind kind() const { return static_cast<Kind>(kind_and_bytes & 15); }
+  std::int64_t eager_bytes() const { return kind_and_bytes >> 4; }
+
+  std::uint32_t kind_and_bytes;
+  std::int32_t tag;
+  Context context;
+};
+static_assert(sizeof(Basic) == 16, "32 bytes of data must share a cache line with the header");
+
+struct Rendezvous {
+  Basic basic;
+  /// Of an offer, the message's length; of an acceptance, how much of it to send.
+  std::int64_t bytes;
+  std::uint32_t send_ticket;
+  std::uint32_t receive_ticket;
+};
+
+/// Fragments end at multiples of this, so that none splits an element that a Combiner reduces.
+inline constexpr int granule = 32;
+
+}  // namespace transom::comm::wire
