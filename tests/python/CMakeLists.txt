@@ -1,7 +1,7 @@
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import hypothesis, mypy, numpy, pytest"
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import hypothesis, mypy, numpy, pytest, scikit_build_core"
                 RESULT_VARIABLE lacks_tools ERROR_QUIET)
 if(lacks_tools)
-  message(STATUS "Skipping the Python tests: they need hypothesis, mypy, numpy and pytest")
+  message(STATUS "Skipping the Python tests: they need the packages in scripts/requirements.txt")
   return()
 endif()
 
@@ -25,6 +25,7 @@ set(ranks ${pytest} -s ${CMAKE_CURRENT_SOURCE_DIR}/ranks)
 add_python_test(ranks LAUNCH -n 3 RUN ${ranks})
 add_python_test(ranks.two_hosts LAUNCH -n 2 --virtual-hosts 2 RUN ${ranks} -m "not one_host")
 add_python_test(jobs RUN ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/jobs)
+add_python_test(wheel RUN ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_wheel.py)
 add_python_test(mypy RUN -m mypy --strict --cache-dir mypy_cache -p transom)
 add_python_test(mypy.programs RUN -m mypy --strict --cache-dir mypy_cache_programs
                 ${PROJECT_SOURCE_DIR}/examples/python ${PROJECT_SOURCE_DIR}/benchmarks/python)
