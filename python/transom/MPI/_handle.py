@@ -28,7 +28,7 @@ def _copy(cls: Callable[[Any], Any], original: object) -> Any:
 class Handle(_native.Handle):
     __slots__ = ()
 
-    toint: Callable[..., int]
+    _toint: Callable[..., int]
     _fromint: Callable[..., Any]
 
     def tohandle(self) -> int:
@@ -40,6 +40,11 @@ class Handle(_native.Handle):
         """Wraps a C handle, which the new object does not own."""
         return cls._wrap(handle)
 
+    def toint(self) -> int:
+        """Gives the handle as a C ``int``."""
+        self.tohandle()  # marks the handle as known elsewhere
+        return self._toint()
+
     @classmethod
     def fromint(cls, arg: int, /) -> "Self":
         """Wraps the handle for which ``toint`` gave this integer."""
@@ -47,7 +52,6 @@ class Handle(_native.Handle):
 
     def py2f(self) -> int:
         """Gives the Fortran handle."""
-        _ = self.handle  # marks the handle as known elsewhere
         return self.toint()
 
     @classmethod

@@ -229,7 +229,7 @@ class Grequest(Request, _native.GrequestBase):
         query, free, cancel = map(address_of, _ENTRY_POINTS)
         request = cls._start(query, free, cancel, token)
         request._kept = Outcome()
-        _ = request.handle  # it is the program's to complete, so it must never be collected
+        request.tohandle()  # it is the program's to complete, so it must never be collected
         return request
 
     def Free(self) -> None:
