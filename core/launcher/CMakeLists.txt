@@ -27,7 +27,7 @@ if(NOT libraries)
   set(libraries none)
 endif()
 string(CONCAT languages "C" "$<$<TARGET_EXISTS:Transom::fortran>:, Fortran>"
-              "$<$<TARGET_EXISTS:transom_java>:, Java>" "$<$<TARGET_EXISTS:transom_python>:, Python>")
+              "$<$<TARGET_EXISTS:transom_jni>:, Java>" "$<$<TARGET_EXISTS:transom_python>:, Python>")
 target_compile_definitions(
   transom-info PRIVATE "TRANSOM_COMPILER=\"${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}\""
                        "TRANSOM_LANGUAGES=\"${languages}\"" "TRANSOM_OPTIONAL_LIBRARIES=\"${libraries}\"")

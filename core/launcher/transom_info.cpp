@@ -13,6 +13,7 @@
 #include "bootstrap/clients.hpp"
 #include "launcher/handover.hpp"
 #include "launcher/words.hpp"
+#include "rma/adoption/support.hpp"
 
 namespace transom::launcher {
 namespace {
@@ -70,6 +71,7 @@ void print_machine() {
   cpu_set_t usable;
   const bool is_known = sched_getaffinity(0, sizeof usable, &usable) == 0;
   print_row("Usable processors", is_known ? text(CPU_COUNT(&usable)) : "unknown");
+  print_row("Page adoption", rma::describe_adoption_support());
   print_row("PMIx", bootstrap::describe_pmix_support());
   const auto remote = find_remote_launcher();
   print_row("Launcher for other hosts", remote ? remote->path : "none on PATH");
