@@ -1,35 +1,19 @@
 #include "sections/described_section.hpp"
 
-#include <atomic>
-#include <memory>
 #include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "sections/section_types.hpp"
 #include "stubs/arguments.hpp"
 #include "stubs/errors.hpp"
 
 namespace transom::fortran {
-
-/// Shared by the cache and by the calls under way, so that eviction never frees a type in use.
-struct CachedType {
-  OwnedType type;
-  std::atomic<int> references{1};
-};
-
 namespace {
 
-struct Release {
-  void operator()(CachedType *cached) const {
-    if (cached->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete cached;
-  }
-};
-using Reference = std::unique_ptr<CachedType, Release>;
-
-Reference share(const Reference &reference) {
-  reference->references.fetch_add(1, std::memory_order_relaxed);
-  return Reference(reference.get());
-}
+constexpr std::size_t kCacheCapacity = 1024;
+/// The standard ABI keeps the numbers below this for predefined handles.
+constexpr int kFirstUserHandle = 4096;
 
 /// Transom does not reuse the number of a freed datatype, so the handle identifies its layout.
 struct Key {
@@ -54,27 +38,46 @@ struct Hash {
   }
 };
 
-class Cache {
+}  // namespace
+
+/// Each thread has its own, so that finding a type takes no lock.
+struct TypeCache {
+  std::unordered_map<Key, OwnedType, Hash> types;
+  int users = 0;  ///< The arguments of calls under way that hold one of the types.
+  TypeCache *next_idle = nullptr;
+};
+
+namespace {
+
+/// A thread may end after MPI has, when no type can be freed. So its cache goes to the next thread.
+class Lease {
  public:
-  Reference find(const Key &key) {
+  Lease() = default;
+  Lease(const Lease &) = delete;
+  Lease &operator=(const Lease &) = delete;
+
+  ~Lease() {
+    if (cache_ == nullptr) return;
     const std::lock_guard lock(mutex_);
-    const auto found = types_.find(key);
-    return found == types_.end() ? nullptr : share(found->second);
+    cache_->next_idle = idle_;
+    idle_ = std::exchange(cache_, nullptr);
   }
 
-  void insert(const Key &key, const Reference &type) {
-    Types evicted;  // freed after the lock is released
-    const std::lock_guard lock(mutex_);
-    if (types_.size() >= kCapacity) evicted.swap(types_);
-    types_.try_emplace(key, share(type));
+  TypeCache &cache() {
+    if (cache_ == nullptr) [[unlikely]] {
+      const std::lock_guard lock(mutex_);
+      cache_ = idle_ != nullptr ? std::exchange(idle_, idle_->next_idle) : new TypeCache;
+    }
+    return *cache_;
   }
 
  private:
-  using Types = std::unordered_map<Key, Reference, Hash>;
-  static constexpr std::size_t kCapacity = 1024;
-  std::mutex mutex_;
-  Types types_;
+  static inline std::mutex mutex_;
+  static inline TypeCache *idle_ = nullptr;
+  TypeCache *cache_ = nullptr;
 };
+
+thread_local Lease lease;
 
 }  // namespace
 
@@ -85,24 +88,24 @@ DescribedSection::DescribedSection(const CFI_cdesc_t *array, const char *name, M
   // C judges a negative count or a null datatype, which some calls ignore.
   if (count <= 0 || handle == MPI_DATATYPE_NULL || !has_gaps(array)) return;
 
-  // Never destroyed: its types cannot be freed once MPI has been finalized.
-  static Cache &cache = *new Cache;
+  TypeCache &cache = lease.cache();
   const Key key{Shape(array), count, handle};
-  Reference cached = cache.find(key);
-  if (cached) {
+  if (cache.types.size() >= kCacheCapacity && cache.users == 0) cache.types.clear();
+  auto found = cache.types.find(key);
+  if (found == cache.types.end()) {
+    found = cache.types.emplace(key, section_type(key.shape, name, count, handle)).first;
+  } else if (datatype >= kFirstUserHandle) {
     MPI_Count size = 0;
     check(PMPI_Type_size_c(handle, &size));  // fails if the program has freed its datatype
-  } else {
-    cached.reset(new CachedType{section_type(key.shape, name, count, handle)});
-    cache.insert(key, cached);
   }
   count_ = 1;
-  datatype_ = to_number(cached->type.get());
-  cached_ = cached.release();
+  datatype_ = to_number(found->second.get());
+  cache_ = &cache;
+  ++cache.users;
 }
 
 DescribedSection::~DescribedSection() {
-  if (cached_ != nullptr) Release()(cached_);
+  if (cache_ != nullptr) --cache_->users;
 }
 
 }  // namespace transom::fortran

@@ -4,7 +4,7 @@
 
 namespace transom::fortran {
 
-struct CachedType;
+struct TypeCache;
 
 /// The count and datatype that make C move, in place, what the caller's count and datatype would
 /// select from a contiguous copy of an array section.
@@ -21,7 +21,7 @@ class DescribedSection {
  private:
   MPI_Count count_;
   int datatype_;
-  CachedType *cached_ = nullptr;
+  TypeCache *cache_ = nullptr;
 };
 
 }  // namespace transom::fortran

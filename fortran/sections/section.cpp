@@ -30,6 +30,10 @@ Shape::Shape(const CFI_cdesc_t *array)
   }
 }
 
+bool Shape::operator==(const Shape &other) const {
+  return run == other.run && std::equal(axes, axes + rank, other.axes, other.axes + other.rank);
+}
+
 MPI_Count Shape::offset_of(MPI_Count position) const {
   MPI_Count offset = position % run;
   position /= run;

@@ -28,8 +28,8 @@ bool has_gaps(const CFI_cdesc_t *array);
 /// Where the bytes of an array with gaps lie: equal runs, on a grid with as few axes as possible.
 struct Shape {
   struct Axis {
-    MPI_Count extent = 0;
-    MPI_Count stride = 0;  ///< In bytes, of either sign.
+    MPI_Count extent;
+    MPI_Count stride;  ///< In bytes, of either sign.
 
     bool operator==(const Axis &) const = default;
   };
@@ -39,12 +39,12 @@ struct Shape {
   /// The address, relative to the first element, of a byte counted in array element order.
   MPI_Count offset_of(MPI_Count position) const;
 
-  bool operator==(const Shape &) const = default;
+  bool operator==(const Shape &other) const;
 
   MPI_Count bytes = 0;
   MPI_Count run = 0;
   int rank = 0;
-  Axis axes[CFI_MAX_RANK];
+  Axis axes[CFI_MAX_RANK];  ///< Only the first `rank` are set.
 };
 
 /// The address of memory that MPI will use as one block. Refuses an array with gaps.

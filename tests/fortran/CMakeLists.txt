@@ -1,7 +1,6 @@
 set(CMAKE_Fortran_FLAGS_RELEASE -O1)
 # The checks compare reals that are exact.
 add_compile_options("$<$<COMPILE_LANGUAGE:Fortran>:${TRANSOM_FORTRAN_WARNINGS};-Wno-compare-reals>")
-add_link_options(LINKER:--allow-shlib-undefined)
 
 # add_fortran_test(NAME PROGRAM RANKS [mpiexec options...])
 function(add_fortran_test name program ranks)
