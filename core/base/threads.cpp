@@ -2,7 +2,10 @@
 
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <system_error>
@@ -13,7 +16,15 @@ namespace transom {
 namespace {
 
 // Counted only while the kernel surely lists them, so the program's threads are never undercounted.
-std::atomic<int> library_threads{0};
+std::array<std::atomic<int>, 8> library_threads{};
+
+std::atomic<int> *list_this_thread() {
+  for (std::atomic<int> &entry : library_threads) {
+    if (int vacant = 0; entry.compare_exchange_strong(vacant, gettid())) return &entry;
+  }
+  die("the library has started more threads than it allows for");
+}
+
 thread_local bool started_by_library = false;
 
 }  // namespace
@@ -32,11 +43,11 @@ std::thread start_library_thread(const char *name, std::function<void()> body) {
   try {
     std::thread thread([name, body = std::move(body), &has_started] {
       started_by_library = true;
-      ++library_threads;
+      std::atomic<int> *entry = list_this_thread();
       pthread_setname_np(pthread_self(), name);
       has_started = true;
       body();
-      --library_threads;
+      *entry = 0;
     });
     while (!has_started) std::this_thread::yield();
     return thread;
@@ -48,11 +59,16 @@ std::thread start_library_thread(const char *name, std::function<void()> body) {
 
 bool is_library_thread() { return started_by_library; }
 
+bool is_library_thread(int id) {
+  return std::find(library_threads.begin(), library_threads.end(), id) != library_threads.end();
+}
+
 int count_program_threads() {
   // The kernel gives this directory two links, and one more for each thread.
   struct stat status {};
   if (stat("/proc/self/task", &status) != 0 || status.st_nlink < 3) return -1;
-  return static_cast<int>(status.st_nlink) - 2 - library_threads;
+  const auto ours = std::count_if(library_threads.begin(), library_threads.end(), [](int id) { return id != 0; });
+  return static_cast<int>(status.st_nlink - 2 - ours);
 }
 
 }  // namespace transom

@@ -22,6 +22,8 @@ class SignalBlock {
 std::thread start_library_thread(const char *name, std::function<void()> body);
 
 bool is_library_thread();
+/// By the kernel's number for a thread.
+bool is_library_thread(int id);
 
 /// The threads of this process that the library did not start, or -1 if that cannot be learnt.
 int count_program_threads();

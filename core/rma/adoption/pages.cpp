@@ -25,6 +25,13 @@ constexpr std::int64_t fixed_cost = 250'000;
 constexpr std::int64_t survey_cost_per_kib = 4;
 constexpr std::int64_t copy_cost_per_kib = 1200;
 
+// How long to wait for other threads to fall asleep. Giving pages back cannot be put off.
+constexpr Nanoseconds patience_to_adopt{0};
+constexpr Nanoseconds patience_to_give_back = std::chrono::milliseconds(250);
+
+constexpr const char *no_exclusion =
+    "other threads are not idle, and this process may not use userfaultfd to hold their stores back";
+
 struct Run {
   std::uint64_t end;
   int uses;
@@ -82,15 +89,16 @@ void add_use(Pages pages, const Traits *traits) {
 }
 
 /// Goes by the kernel's list, since a program may have unmapped or moved the pages by now.
-void restore(Pages pages, Traits traits, const std::vector<Area> &areas, Exclusion exclusion) {
+void restore(Pages pages, Traits traits, const std::vector<Area> &areas) {
   const Pages in_file{file_offset(pages.first), file_offset(pages.end)};
   for (const Area &area : areas) {
     if (!area.is_host_file || !area.is_shared) continue;
     const Pages part = overlap(in_file, {area.offset, area.offset + area.pages.size()});
     if (part.size() == 0) continue;
     const std::uint64_t first = area.pages.first + (part.first - area.offset);
-    if (!make_private({first, first + part.size()}, part.first, area.protection, traits,
-                      exclusion)) {
+    const Pages shared{first, first + part.size()};
+    const Exclusion exclusion(shared, patience_to_give_back);
+    if (!make_private(shared, part.first, area.protection, traits, exclusion)) {
       ledger().has_private_view = true;
     }
   }
@@ -135,10 +143,11 @@ Outcome adopt(Pages pages) {
   if (ledger().has_private_view) {
     return {"other threads ran while an earlier window's pages were given back without a guard"};
   }
-  const Exclusion exclusion = available_exclusion();
-  const bool has_idle_program_thread = is_library_thread() && count_program_threads() == 1;
-  if (exclusion == Exclusion::none && has_idle_program_thread) {
-    return {"the pages will be adopted when this rank next calls MPI", true};
+  std::optional<Exclusion> exclusion(std::in_place, pages, patience_to_adopt);
+  if (exclusion->means() == Exclusion::Means::none) {
+    if (is_library_thread()) return {"adoption will be tried when this rank next calls MPI", true};
+    // Pages that are shared already need no swap.
+    if (!is_adopted(pages)) return {no_exclusion};
   }
   std::vector<Area> parts;
   if (const char *objection = survey(pages, parts)) return {objection};
@@ -147,13 +156,16 @@ Outcome adopt(Pages pages) {
     const Traits traits = traits_of(part);
     add_use(part.pages, is_ours(part) ? nullptr : &traits);
     if (is_ours(part)) continue;
-    Outcome outcome;
+    Outcome outcome{no_exclusion};
     std::optional<Error> fault;
-    attempt(fault, [&] { outcome = make_shared(part.pages, exclusion); });
+    if (exclusion->means() != Exclusion::Means::none) {
+      attempt(fault, [&] { outcome = make_shared(part.pages, *exclusion); });
+    }
     if (fault) outcome.refusal = "no thread could be started for the swap";
     if (outcome.refusal != nullptr) {
+      exclusion.reset();
       release({pages.first, part.pages.end});
-      return {outcome.refusal, has_idle_program_thread};
+      return {outcome.refusal, is_library_thread()};
     }
     counters::adopted_bytes.add(part.pages.size());
   }
@@ -164,20 +176,16 @@ void release(Pages pages) {
   if (pages.size() == 0) return;
   auto &runs = ledger().runs;
   std::vector<Area> areas;
-  Exclusion exclusion = Exclusion::none;
   const auto end = cut_runs_at(pages.end);
   for (auto run = cut_runs_at(pages.first); run != end;) {
     if (--run->second.uses > 0) {
       ++run;
       continue;
     }
-    if (areas.empty()) {
-      areas = read_memory_map(false);
-      exclusion = available_exclusion();
-    }
+    if (areas.empty()) areas = read_memory_map(false);
     // With no descriptor left to read the list, the pages stay shared and keep their contents.
     if (!areas.empty())
-      restore({run->first, run->second.end}, run->second.traits, areas, exclusion);
+      restore({run->first, run->second.end}, run->second.traits, areas);
     run = runs.erase(run);
   }
 }

@@ -18,7 +18,7 @@ struct Pages {
 struct Outcome {
   /// Null on success. Otherwise nothing has changed.
   const char *refusal = nullptr;
-  /// The program's only thread could do it, from inside an MPI call.
+  /// One of the program's threads might manage, from inside an MPI call.
   bool suits_program_thread = false;
 };
 

@@ -10,7 +10,7 @@ std::string describe_adoption_support() {
   if (count_program_threads() < 0) return "no: /proc cannot be read";
   if (!can_wait_for_sections()) return "no: the membarrier system call is denied";
   if (adoption::WriteGuard::is_available()) return "yes, in programs with any number of threads";
-  return "in programs with one thread; others need userfaultfd, which this user may not use";
+  return "while a program's other threads are idle, since this user may not use userfaultfd";
 }
 
 }  // namespace transom::rma

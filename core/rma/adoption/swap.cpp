@@ -23,6 +23,7 @@ namespace transom::rma::adoption {
 namespace {
 
 namespace host_file = transport::host_file;
+using Means = Exclusion::Means;
 
 constexpr std::uint64_t step_bytes = 16 << 20;
 constexpr int read_write = PROT_READ | PROT_WRITE;
@@ -130,23 +131,26 @@ void wake_stranded_sleepers(Pages pages, std::uint64_t offset) {
 
 }  // namespace
 
-Exclusion available_exclusion() {
-  if (!is_library_thread() && count_program_threads() == 1) return Exclusion::sole_thread;
-  return WriteGuard::is_available() ? Exclusion::write_guard : Exclusion::none;
+Exclusion::Exclusion(Pages pages, Nanoseconds patience) {
+  if (!is_library_thread() && count_program_threads() == 1) {
+    means_ = Means::sole_runner;
+  } else if (WriteGuard::is_available()) {
+    means_ = Means::write_guard;
+  } else if (!is_library_thread() && idle_threads_.emplace(pages, patience).is_proven()) {
+    means_ = Means::sole_runner;
+  } else {
+    idle_threads_.reset();
+  }
 }
 
-Outcome make_shared(Pages pages, Exclusion exclusion) {
-  if (exclusion == Exclusion::none) {
-    return {
-        "other threads run, and this process may not use userfaultfd to hold their stores back"};
-  }
+Outcome make_shared(Pages pages, const Exclusion &exclusion) {
   if (holds_own_thread_data(pages)) return {"the pages hold a thread's own data"};
   const char *refusal = nullptr;
   const auto share = [&](Pages step) {
     const auto offset = host_file::offset_of(host_file::Mirror::adopted, step.first);
     // A program that unmapped a window's memory without freeing the window has left bytes here.
     host_file::discard(offset, step.size());
-    if (exclusion == Exclusion::write_guard) {
+    if (exclusion.means() == Means::write_guard) {
       refusal = share_under_guard(step, offset);
     } else if (!run_apart(copy_and_share, step, host_file::descriptor(), offset, page_size())) {
       refusal = no_memory;
@@ -154,7 +158,7 @@ Outcome make_shared(Pages pages, Exclusion exclusion) {
     if (refusal != nullptr) host_file::discard(offset, step.size());
     return refusal == nullptr;
   };
-  if (exclusion == Exclusion::write_guard) {
+  if (exclusion.means() == Means::write_guard) {
     run_on_new_thread([&] { for_each_step(pages, share); });
   } else {
     for_each_step(pages, share);
@@ -163,15 +167,15 @@ Outcome make_shared(Pages pages, Exclusion exclusion) {
 }
 
 bool make_private(Pages pages, std::uint64_t offset, int protection, Traits traits,
-                  Exclusion exclusion) {
+                  const Exclusion &exclusion) {
   bool is_anonymous = true;
   for_each_step(pages, [&](Pages step) {
     const std::uint64_t step_offset = offset + (step.first - pages.first);
     bool is_done = false;
-    if (exclusion == Exclusion::sole_thread && !holds_own_thread_data(step)) {
+    if (exclusion.means() == Means::sole_runner && !holds_own_thread_data(step)) {
       is_done =
           run_apart(unshare_in_place, step, step_offset, traits.grows_down ? MAP_GROWSDOWN : 0);
-    } else if (exclusion == Exclusion::write_guard) {
+    } else if (exclusion.means() == Means::write_guard) {
       std::optional<Error> ignored;
       attempt(ignored, [&] {
         run_on_new_thread(
@@ -184,7 +188,7 @@ bool make_private(Pages pages, std::uint64_t offset, int protection, Traits trai
         die("cannot make a window's memory private again: the system is out of memory or mappings");
       }
     }
-    if (exclusion != Exclusion::sole_thread) wake_stranded_sleepers(step, step_offset);
+    if (exclusion.means() != Means::sole_runner) wake_stranded_sleepers(step, step_offset);
     host_file::discard(step_offset, step.size());
     return true;
   });

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "rma/adoption/idle_threads.hpp"
 #include "rma/adoption/pages.hpp"
 
 // Changes what backs some pages, while no store to them can happen. They may hold anything,
@@ -15,23 +17,32 @@ struct Traits {
   int advice = 0;
 };
 
-/// How stores are kept away.
-enum class Exclusion {
-  /// The caller is the program's only thread, and holds the engine lock.
-  sole_thread,
-  write_guard,
-  none,
-};
+/// Keeps stores away from some pages while it lives, by the first means that this process has.
+/// It needs the engine lock.
+class Exclusion {
+ public:
+  enum class Means {
+    /// No other thread of the program exists, or can wake.
+    sole_runner,
+    write_guard,
+    none,
+  };
 
-Exclusion available_exclusion();
+  Exclusion(Pages pages, Nanoseconds patience);
+  Means means() const { return means_; }
+
+ private:
+  Means means_ = Means::none;
+  std::optional<IdleThreads> idle_threads_;
+};
 
 /// Moves private pages into the host's file, a step at a time so that they are never all held
 /// twice. If it stops early, the outcome says why, and the steps before remain shared.
-Outcome make_shared(Pages pages, Exclusion exclusion);
+Outcome make_shared(Pages pages, const Exclusion &exclusion);
 
 /// Replaces a shared mapping of the file at `offset` with private memory. Returns false if that
 /// memory is not anonymous but a private mapping of the file, the one swap that needs no exclusion.
 bool make_private(Pages pages, std::uint64_t offset, int protection, Traits traits,
-                  Exclusion exclusion);
+                  const Exclusion &exclusion);
 
 }  // namespace transom::rma::adoption

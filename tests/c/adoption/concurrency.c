@@ -111,6 +111,40 @@ SCENARIO(a_signal_handlers_stores_survive, PROMISE) {
   check_counts();
 }
 
+static void *idle(void *semaphore) {
+  while (sem_wait(semaphore) != 0) continue;
+  return NULL;
+}
+
+/* As the workers of OpenMP do. The signal goes to the worker, since this thread blocks it. */
+SCENARIO(idle_threads_allow_adoption, PROMISE) {
+  sem_t work;
+  sigset_t alarm;
+  pthread_t thread;
+  begin();
+  sweep();
+  sem_init(&work, false, 0);
+  CHECK(pthread_create(&thread, NULL, idle, &work) == 0);
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  pthread_sigmask(SIG_BLOCK, &alarm, NULL);
+  const struct itimerval often = {{0, 2000}, {0, 2000}}, never = {{0, 0}, {0, 0}};
+  signal(SIGALRM, on_alarm);
+  setitimer(ITIMER_REAL, &often, NULL);
+  for (int tries = 0, are_all_mapped = 0; !are_all_mapped; tries++) {
+    MPI_Win win = expose((void *)memory, BYTES);
+    const int is_own_mapped = heat(win, BYTES);
+    MPI_Allreduce(&is_own_mapped, &are_all_mapped, 1, MPI_INT, MPI_LAND, comm);
+    conceal(&win);
+    CHECK(tries < 20 && is_ordinary_memory((void *)memory));
+  }
+  setitimer(ITIMER_REAL, &never, NULL);
+  CHECK(signal(SIGALRM, SIG_IGN) == on_alarm);
+  pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
+  sem_post(&work);
+  stop(thread);
+}
+
 static void *await_semaphore(void *semaphore) {
   sem_wait(semaphore);
   return NULL;
