@@ -1,7 +1,6 @@
 #include <atomic>
 #include <thread>
 
-#include "api/collectives.hpp"
 #include "api/environment.hpp"
 #include "c/attributes/attributes.hpp"
 #include "c/environment/job.hpp"
@@ -43,8 +42,6 @@ void finalize() {
   delete_attributes(MPI_COMM_SELF);
   delete_attributes(MPI_COMM_WORLD);
   current_call = this_call;
-  // Until all have arrived, another rank may still be using a window that was never freed.
-  barrier({}, lookup(MPI_COMM_WORLD, "MPI_COMM_WORLD"));
   end_use();
   world = World::finalized;
 }
