@@ -17,7 +17,8 @@ std::int64_t power(std::int64_t base, int exponent) {
   return result;
 }
 
-/// Tries factorisations in lexicographic order, for the first with the least spread.
+/// Tries factorisations in lexicographic order, for the least spread. Of two with one spread, that
+/// with the larger factors at both ends has the more even ratio.
 class Search {
  public:
   Search(int number, int count) : trial_(count) {
@@ -46,7 +47,8 @@ class Search {
       if (rest % factor != 0 || power(factor, open) < rest) continue;
       trial_[position] = factor;
       // To beat the best, this factor and all that follow must be at least so large.
-      const std::int64_t least = std::max<std::int64_t>(trial_.front() - spread_ + 1, 1);
+      const bool loses_ties = !best_.empty() && best_.front() == trial_.front();
+      const auto least = std::max<std::int64_t>(trial_.front() - spread_ + (loses_ties ? 1 : 0), 1);
       if (power(least, open - 1) > rest / factor) return;
       if (factor >= least) fill(position + 1, rest / factor);
     }

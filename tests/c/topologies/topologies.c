@@ -11,6 +11,9 @@ SCENARIO(balanced_dimensions, ONCE | PROMISE) {
   MPI_Dims_create(216, 3, dims);
   CHECK(dims[0] == 9 && dims[1] == 3 && dims[2] == 8);
   memset(dims, 0, sizeof dims);
+  MPI_Dims_create(5040, 3, dims); /* 20 x 18 x 14 has the same spread. */
+  CHECK(dims[0] == 21 && dims[1] == 16 && dims[2] == 15);
+  memset(dims, 0, sizeof dims);
   MPI_Dims_create(2147483647, 2, dims);
   CHECK(dims[0] == 2147483647 && dims[1] == 1);
   memset(dims, 0, sizeof dims);
