@@ -37,6 +37,16 @@ foreach(role user container)
   add_scenarios(adoption.${role} adoption 3 ENVIRONMENT RUN_AS=${role})
 endforeach()
 
+# Collectives change their algorithms above eight ranks.
+foreach(ranks 1 7 11)
+  add_scenarios(collectives.ranks_${ranks} collectives ${ranks} ARGUMENTS --seed=${ranks})
+endforeach()
+add_scenarios(collectives.never_eager collectives 3 ENVIRONMENT TRANSOM_EAGER_BYTES=0)
+add_scenarios(communicators.ranks_5 communicators 5)
+add_scenarios(point_to_point.little_memory point_to_point 3
+              ARGUMENTS early_messages_are_bounded flood_keeps_its_order
+              ENVIRONMENT TRANSOM_UNEXPECTED_BYTES=60000)
+
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
 
 add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)
