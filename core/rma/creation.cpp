@@ -124,13 +124,18 @@ void Window::share_one_segment(comm::Communicator &communicator, std::vector<Car
   }
   std::uint64_t offset = memory_->segment.offset();
   comm::broadcast_bytes(communicator, &offset, sizeof offset, 0);
+  // An empty part has an address only as a place between contiguous neighbours.
+  const auto has_address = [&](const Card &card) {
+    return offset != 0 && (card.size != 0 || !may_be_scattered);
+  };
   attempt(fault, [&] {
     if (rank_ != 0 && offset != 0) memory_->segment = SharedMemory::alias(offset, total, alignment);
-    if (offset != 0) base_ = memory_->segment.data() + cards[rank_].permanent_offset;
+    if (has_address(cards[rank_])) base_ = memory_->segment.data() + cards[rank_].permanent_offset;
     const transport::EngineLock lock;
     expose(offset != 0 ? cards[rank_].size : 0, false);
   });
-  for (Card &card : cards) card.permanent_offset += offset;
+  for (Card &card : cards)
+    card.permanent_offset = has_address(card) ? card.permanent_offset + offset : 0;
 }
 
 void Window::connect(const std::vector<Card> &cards) {

@@ -3,7 +3,6 @@ add_library(c_harness STATIC ${harness_sources})
 target_include_directories(c_harness PUBLIC harness)
 target_compile_options(c_harness PUBLIC -O0 -g1)
 target_link_libraries(c_harness PUBLIC Transom::mpi Threads::Threads m)
-target_link_options(c_harness PUBLIC LINKER:--allow-shlib-undefined)
 
 # add_scenarios(NAME FOLDER RANKS [LAUNCH options...] [ARGUMENTS words...] [ENVIRONMENT settings...])
 function(add_scenarios name folder ranks)
@@ -59,7 +58,6 @@ set_tests_properties(
 foreach(example halo task_counter transpose)
   add_executable(example_${example} ${PROJECT_SOURCE_DIR}/examples/c/${example}.c)
   target_link_libraries(example_${example} PRIVATE Transom::mpi m)
-  target_link_options(example_${example} PRIVATE LINKER:--allow-shlib-undefined)
   add_test(NAME c.example.${example} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 4
                                              $<TARGET_FILE:example_${example}>)
   set_tests_properties(c.example.${example} PROPERTIES TIMEOUT 60)

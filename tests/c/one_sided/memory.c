@@ -65,6 +65,20 @@ SCENARIO(shared_query_skips_empty_parts, SHARED) {
   close_window(&w);
 }
 
+SCENARIO(empty_scattered_parts_are_null, SHARED | PROMISE) {
+  MPI_Info info = info_with("alloc_shared_noncontig", "true");
+  Window w = open_window_with_info(rank % 2, 1, info);
+  for (int owner = 0; owner < ranks; owner++) {
+    void *base;
+    MPI_Aint bytes;
+    int unit;
+    MPI_Win_shared_query(w.win, owner, &bytes, &unit, &base);
+    CHECK(bytes == owner % 2 && (base != NULL) == (bytes != 0));
+  }
+  close_window(&w);
+  MPI_Info_free(&info);
+}
+
 /* It is also larger than a container's /dev/shm. Only its last page is touched. */
 SCENARIO(window_past_4_gib, ALLOCATE | SHARED | HEAP | PROMISE) {
   const MPI_Aint far = ((MPI_Aint)1 << 32) + 4096, bytes = rank == 0 ? far + ranks : 0;
