@@ -7,7 +7,7 @@ if(Java_FOUND)
   find_path(JNI_HEADERS jni.h HINTS ${jdk_bin}/../include ${jdk_bin}/../lib/jvm/include)
 endif()
 if(NOT Java_FOUND OR NOT JNI_HEADERS OR NOT SWIG_EXECUTABLE)
-  message(STATUS "Transom: no Java bindings, which need JDK 17 or later and SWIG")
+  message(STATUS "Skipping the Java bindings: they need JDK 17 or later and SWIG")
   return()
 endif()
 
@@ -50,7 +50,8 @@ target_include_directories(transom_jni SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADE
 target_link_libraries(transom_jni PRIVATE Transom::mpi)
 # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose another library of the standard ABI.
 target_link_options(transom_jni PRIVATE LINKER:--enable-new-dtags)
-set_target_properties(transom_jni PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
+set_target_properties(transom_jni PROPERTIES C_VISIBILITY_PRESET hidden
+                                              CXX_VISIBILITY_PRESET hidden)
 
 configure_file(pom.xml.in ${jars}/mpi.pom @ONLY)
 configure_file(pom.xml.in ${work}/resources/META-INF/maven/transom/mpi/pom.xml @ONLY)

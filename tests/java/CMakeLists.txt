@@ -3,7 +3,7 @@ foreach(name junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-p
              junit-platform-engine junit-platform-launcher opentest4j apiguardian-api)
   find_file(JAR_${name} ${name}.jar PATH_SUFFIXES share/java share/java/junit5 PATHS /usr)
   if(NOT JAR_${name})
-    message(STATUS "Transom: no Java tests, which need JUnit 5 (${name}.jar is missing)")
+    message(STATUS "Skipping the Java tests: they need JUnit 5 (${name}.jar is missing)")
     return()
   endif()
   string(APPEND junit ":${JAR_${name}}")
