@@ -37,7 +37,7 @@ SCENARIO(bounds_cover_types_and_overflow, FIXED | PROMISE) {
   CHECK_ERROR(MPI_Put(ones, 2, MPI_INT, next, 0, 1, backwards, w.win), MPI_ERR_RMA_RANGE);
   CHECK_ERROR(MPI_Accumulate(ones, 4, MPI_INT, next, COUNT - 3, 4, MPI_INT, MPI_SUM, w.win),
               MPI_ERR_RMA_RANGE);
-  CHECK_ERROR(MPI_Put(ones, 1, MPI_INT, next, -1, 1, MPI_INT, w.win), MPI_ERR_DISP);
+  CHECK_ERROR(MPI_Put(ones, 1, MPI_INT, next, -1, 1, MPI_INT, w.win), MPI_ERR_RMA_RANGE);
   CHECK_ERROR(MPI_Put(ones, 1, MPI_INT, next, wraps, 1, MPI_INT, w.win), MPI_ERR_RMA_RANGE);
   CHECK(MPI_Put_c(ones, wraps + 1, MPI_INT, next, 0, wraps + 1, MPI_INT, w.win) != MPI_SUCCESS);
   CHECK(MPI_Accumulate_c(ones, wraps + 1, MPI_INT, next, 0, wraps + 1, MPI_INT, MPI_SUM, w.win) !=
