@@ -28,7 +28,8 @@ bool Link::issue(Header header, Urgency urgency, const Buffer &data, SendObserve
                  int granule) {
   // The first message of a burst asks for an acknowledgement in advance, so that one operation and
   // a flush take one message each way.
-  header.acknowledges = header.acknowledges || is_settled();
+  header.starts_burst = is_settled();
+  header.acknowledges = header.acknowledges || header.starts_burst;
   header.sequence = issued_ + 1;
   const bool is_read = address_.send(header, urgency, data, observer, granule);
   issued_ = header.sequence;

@@ -121,7 +121,7 @@ std::int64_t Region::price_of_adoption() const {
   return adoption::estimate_cost(wanted_.size() - adopted_.size()) << (2 * refusals_);
 }
 
-void Region::note_message(Range touched, std::int64_t bytes, bool was_answered) {
+void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) {
   if (!may_adopt_ || adopted_.contains(touched)) return;
   const Range chunks{
       std::max(range_.first, static_cast<std::int64_t>(round_down(touched.first, chunk_bytes))),
@@ -130,7 +130,7 @@ void Region::note_message(Range touched, std::int64_t bytes, bool was_answered) 
                 ? chunks
                 : Range{std::min(wanted_.first, chunks.first), std::max(wanted_.end, chunks.end)};
   debt_ += message_cost + bytes / bytes_per_nanosecond;
-  if (was_answered) debt_ += is_library_thread() ? wakeup_cost : round_trip_cost;
+  if (starts_burst) debt_ += is_library_thread() ? wakeup_cost : round_trip_cost;
   if (debt_ < price_of_adoption()) return;
   adoption::refresh_estimate();
   if (debt_ >= price_of_adoption()) try_adoption();

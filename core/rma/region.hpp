@@ -31,7 +31,7 @@ class Region {
   std::uint64_t permanent_offset() const { return permanent_offset_; }
 
   /// Counts a transfer that a mapping would have spared, and adopts the pages once that pays.
-  void note_message(Range touched, std::int64_t bytes, bool was_answered);
+  void note_message(Range touched, std::int64_t bytes, bool starts_burst);
   void try_adoption();
 
   /// Sends new operations back to the messaged route. Those under way are not waited for.

@@ -206,7 +206,7 @@ void Server::transfer(const Header &header, const Fragment &fragment) {
   if (acknowledges && !Transfer::fetches(header.action)) reply(Verb::acknowledgement, header, true);
 
   if (fragment.is_last && region != nullptr && window_.shares_host_with(header.rank)) {
-    region->note_message(place.touched, target.bytes(), acknowledges);
+    region->note_message(place.touched, target.bytes(), header.starts_burst);
   }
 }
 

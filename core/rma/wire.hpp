@@ -46,6 +46,8 @@ struct Header {
   std::uint8_t variant = 0;
   /// In a request: acknowledge it. In a reply: everything up to `sequence` is done.
   bool acknowledges : 1 = false;
+  /// Nothing was unacknowledged, so the origin is probably paying a round trip for it.
+  bool starts_burst : 1 = false;
   bool is_derived : 1 = false;
   /// A shared lock that may pass the queue if it waits long.
   bool may_overtake : 1 = false;

@@ -16,6 +16,7 @@ static void adopt_middle_of(long *array, int count) {
   synchronise(win);
   CHECK(!is_mapped(win));
   CHECK_REASON(win, "cost less");
+  MPI_Barrier(comm);
 
   CHECK(heat(win, inside * sizeof(long)));
   CHECK(!is_ordinary_memory(array + margin));
