@@ -9,9 +9,7 @@ from .model import load
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="generator", description=__doc__)
-    parser.add_argument(
-        "emitter", help="a package here whose emit(api) maps paths to texts"
-    )
+    parser.add_argument("emitter", help="a package here whose emit(api) maps paths to texts")
     parser.add_argument("directory", type=Path)
     arguments = parser.parse_args()
     emitter = importlib.import_module(f".{arguments.emitter}", __package__)

@@ -128,18 +128,14 @@ def _parameter(line: str, callbacks: dict[str, Function]) -> Parameter:
     return Parameter(name, KINDS[match[1]], match[3], callback, flags)
 
 
-def _function(
-    chapter: str, lines: list[str], callbacks: dict[str, Function]
-) -> Function:
+def _function(chapter: str, lines: list[str], callbacks: dict[str, Function]) -> Function:
     name, *words = lines[0].split()
     returns = "error_code"
     if words[:1] == ["->"]:
         returns, words = words[1], words[2:]
     body = [line.strip() for line in lines[1:]]
     summary = " ".join(line[1:].strip() for line in body if line.startswith(">"))
-    parameters = tuple(
-        _parameter(line, callbacks) for line in body if not line.startswith(">")
-    )
+    parameters = tuple(_parameter(line, callbacks) for line in body if not line.startswith(">"))
     flags = _flags(words, FUNCTION_FLAGS, name)
     return Function(name, chapter, summary, KINDS[returns], parameters, flags)
 
@@ -175,6 +171,4 @@ def load(directory: Path = API_DIRECTORY) -> Api:
         for chapter, lines in entries
         if "callback" not in lines[0].split()
     )
-    return Api(
-        functions, tuple(callbacks.values()), _constants(directory / "constants.txt")
-    )
+    return Api(functions, tuple(callbacks.values()), _constants(directory / "constants.txt"))

@@ -55,9 +55,7 @@ def argument(function: Function, parameter: Parameter, large: bool) -> Argument:
         return Argument(f"{object_type} &{name}", f"{name}_object", binding)
 
     if is_checked and kind.name in ("count", "length"):
-        error = (
-            "count" if kind.name == "count" or name.endswith("count") else "argument"
-        )
+        error = "count" if kind.name == "count" or name.endswith("count") else "argument"
         check = f'require_non_negative({name}, "{name}", ErrorClass::{error});'
 
     if parameter.has_large_form:

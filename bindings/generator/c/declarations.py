@@ -36,10 +36,7 @@ def declaration(parameter: Parameter, large: bool) -> str:
 
 
 def parameter_list(function: Function, large: bool) -> str:
-    return (
-        ", ".join(declaration(p, large) for p in function.parameters_of(large))
-        or "void"
-    )
+    return ", ".join(declaration(p, large) for p in function.parameters_of(large)) or "void"
 
 
 def prototype(function: Function, large: bool, prefix: str = "") -> str:

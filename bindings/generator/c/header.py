@@ -26,9 +26,7 @@ def _types(api: Api) -> list[str]:
     handles += [f"MPI_T_{name}" for name in _TOOL_HANDLES]
     lines = [f"typedef struct MPI_ABI_{name[4:]} *{name};" for name in handles]
     for name in _ENUMERATIONS:
-        members = ", ".join(
-            f"{c.name} = {c.value}" for c in api.constants if c.c_type == name
-        )
+        members = ", ".join(f"{c.name} = {c.value}" for c in api.constants if c.c_type == name)
         lines.append(f"typedef enum {name} {{ {members} }} {name};")
     return lines + [
         f"typedef {callback.returns.c_type} "
