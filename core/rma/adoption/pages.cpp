@@ -30,7 +30,8 @@ constexpr Nanoseconds patience_to_adopt{0};
 constexpr Nanoseconds patience_to_give_back = std::chrono::milliseconds(250);
 
 constexpr const char *no_exclusion =
-    "other threads are not idle, and this process may not use userfaultfd to hold their stores back";
+    "other threads are not idle, and this process may not use userfaultfd to hold their stores "
+    "back";
 
 struct Run {
   std::uint64_t end;
@@ -115,11 +116,17 @@ Traits traits_of(const Area &area) {
                                                      : 0};
 }
 
+std::int64_t processor_time() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * std::nano::den + now.tv_nsec;
+}
+
 /// The parts of the areas that make up the pages, or a refusal.
 const char *survey(Pages pages, std::vector<Area> &parts) {
-  const auto start = Clock::now();
+  const std::int64_t start = processor_time();
   const std::vector<Area> areas = read_memory_map(true);
-  ledger().measured_survey_cost = Nanoseconds(Clock::now() - start).count();
+  ledger().measured_survey_cost = processor_time() - start;
   if (const char *objection = objection_to_process(areas)) return objection;
 
   std::uint64_t covered = pages.first;
@@ -184,8 +191,7 @@ void release(Pages pages) {
     }
     if (areas.empty()) areas = read_memory_map(false);
     // With no descriptor left to read the list, the pages stay shared and keep their contents.
-    if (!areas.empty())
-      restore({run->first, run->second.end}, run->second.traits, areas);
+    if (!areas.empty()) restore({run->first, run->second.end}, run->second.traits, areas);
     run = runs.erase(run);
   }
 }

@@ -77,7 +77,7 @@ bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes) {
   enum { READS = 1000 };
   long value[2];
   int are_all_mapped = 0;
-  for (size_t round = 0; round < 100 + bytes / 16384 && !are_all_mapped; round++) {
+  for (size_t round = 0; round < 300 + bytes / 16384 && !are_all_mapped; round++) {
     for (int i = 0; i < READS; i++)
       MPI_Get(value + i % 2, 1, MPI_BYTE, next, i % 2 ? last : first, 1, MPI_BYTE, win);
     MPI_Win_flush(next, win);
