@@ -17,8 +17,7 @@ std::int64_t power(std::int64_t base, int exponent) {
   return result;
 }
 
-/// Tries factorisations in lexicographic order, for the least spread. Of two with one spread, that
-/// with the larger factors at both ends has the more even ratio.
+/// Finds the least spread from largest to smallest factor. A tie goes to the larger small factors.
 class Search {
  public:
   Search(int number, int count) : trial_(count) {
@@ -37,8 +36,12 @@ class Search {
   void fill(int position, int rest) {
     const int open = static_cast<int>(trial_.size()) - position;
     if (open == 0) {
-      best_ = trial_;
-      spread_ = trial_.front() - trial_.back();
+      const int spread = trial_.front() - trial_.back();
+      if (spread < spread_ || std::lexicographical_compare(best_.rbegin(), best_.rend(),
+                                                           trial_.rbegin(), trial_.rend())) {
+        best_ = trial_;
+        spread_ = spread;
+      }
       return;
     }
     const int largest = position > 0 ? std::min(trial_[position - 1], rest) : rest;
@@ -46,9 +49,8 @@ class Search {
       if (factor > largest) return;
       if (rest % factor != 0 || power(factor, open) < rest) continue;
       trial_[position] = factor;
-      // To beat the best, this factor and all that follow must be at least so large.
-      const bool loses_ties = !best_.empty() && best_.front() == trial_.front();
-      const auto least = std::max<std::int64_t>(trial_.front() - spread_ + (loses_ties ? 1 : 0), 1);
+      // To match the best, this factor and all that follow must be at least so large.
+      const std::int64_t least = std::max<std::int64_t>(trial_.front() - spread_, 1);
       if (power(least, open - 1) > rest / factor) return;
       if (factor >= least) fill(position + 1, rest / factor);
     }
