@@ -31,16 +31,19 @@ function waitsForLocks({ tallies }, profile) {
   const average = time / tallies.total("calls", LOCKS);
   // A lock that nobody else holds takes far less than this.
   if (!isNotable(time, profile.rankTime) || average < 1000) return null;
-  return `spends ${asPercent(time / profile.rankTime)} of the run waiting for locks, ` +
+  return `keeps ranks waiting for locks for ${asPercent(time / profile.rankTime)} of the run, ` +
     `${asTime(average)} each. Hold them more briefly, or use shared locks with atomic operations.`;
 }
 
-function messagedOwnMemory({ tallies, routes, flavor }) {
-  const messaged = routes.get("messaged");
+function messagedOwnMemory({ tallies, routes, flavor }, profile) {
   const isOwnMemory = flavor === "create" || flavor === "dynamic";
-  if (!messaged || !isOwnMemory || tallies.total("calls", TRANSFERS) < MANY_OPERATIONS) return null;
-  return `is reached by messages on ${asRanks([...messaged.ranks])}. Within a host, memory from ` +
-    "MPI_Win_allocate or MPI_Alloc_mem is mapped, which is much faster.";
+  // If some parts are mapped, those may be the ones that get the traffic.
+  const inUse = [...routes.values()].filter(({ bytes }) => bytes > 0 || flavor === "dynamic");
+  const isMessaged = inUse.length > 0 && inUse.every(({ route }) => route === "messaged");
+  const time = tallies.total("time", TRANSFERS) + tallies.total("time", FLUSHES);
+  if (!isOwnMemory || !isMessaged || !isNotable(time, profile.rankTime)) return null;
+  return `is reached by messages, which take ${asPercent(time / profile.rankTime)} of the run. ` +
+    "Within a host, memory from MPI_Win_allocate or MPI_Alloc_mem is mapped, which is much faster.";
 }
 
 function tinyTransfers({ tallies }, profile) {

@@ -13,7 +13,7 @@ const CALL_KINDS = [
     pattern: /send|recv|probe|buffer|request|status|_(Wait|Test|Start|Cancel|Pready|Parrived)/i },
   { name: "Collectives and communicators", color: "#009e73", pattern: /./ },
 ];
-const [, LOCKS, , WINDOW_WAITS, TRANSFERS, , COLLECTIVES] = CALL_KINDS;
+const [, LOCKS, FLUSHES, WINDOW_WAITS, TRANSFERS, , COLLECTIVES] = CALL_KINDS;
 
 const kindOf = (name) => CALL_KINDS.find((kind) => kind.pattern.test(name));
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
@@ -50,8 +50,11 @@ function mergeWindows(ranks) {
         { name, flavor, bytes: 0, instances: new Map(), routes: new Map(), tallies: new Tallies() };
       merged.bytes = Math.max(merged.bytes, bytes);
       merged.instances.set(rank.rank, (merged.instances.get(rank.rank) ?? 0) + instances);
-      if (!merged.routes.has(route)) merged.routes.set(route, { route, reason, ranks: new Set() });
-      merged.routes.get(route).ranks.add(rank.rank);
+      const part = merged.routes.get(`${route} ${reason}`) ??
+        { route, reason, bytes: 0, ranks: new Set() };
+      part.bytes += bytes;
+      part.ranks.add(rank.rank);
+      merged.routes.set(`${route} ${reason}`, part);
       merged.tallies.add(calls);
       windows.set(key, merged);
     }

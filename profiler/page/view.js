@@ -96,14 +96,17 @@ function table(headings, wordColumns, rows) {
   return html("table", {}, row("th", headings), rows.map((cells) => row("td", cells)));
 }
 
+const MOST_ROUTES = 6;
+
 function windowRow({ name, flavor, bytes, instances, routes, tallies }) {
   const times = largest([...instances.values()], (count) => count);
-  const eachRoute = (words) => [...routes.values()].map((route) => html("div", {}, words(route)));
+  const describe = ({ route, reason, ranks }) => html("div", {},
+    html("strong", {}, route), `${routes.size > 1 ? ` on ${asRanks([...ranks])}` : ""}: ${reason}`);
   return [
     name,
     `${flavor}${times > 1 ? `, made ${exactly(times)} times` : ""}`,
-    eachRoute(({ route, ranks }) => (routes.size > 1 ? `${route} on ${asRanks([...ranks])}` : route)),
-    eachRoute(({ reason }) => reason),
+    [...[...routes.values()].slice(0, MOST_ROUTES).map(describe),
+     routes.size > MOST_ROUTES ? `and ${routes.size - MOST_ROUTES} more` : ""],
     exactly(instances.size),
     flavor === "dynamic" ? "" : asBytes(bytes),
     exactly(tallies.total("calls", TRANSFERS)),
@@ -115,8 +118,8 @@ function windowRow({ name, flavor, bytes, instances, routes, tallies }) {
 
 function showTables({ windows, tallies }) {
   show("windows", table(
-    ["Name", "Flavour", "Route", "Reason", "Ranks", "Largest part", "Operations", "Bytes",
-     "Lock waiting", "Time"], 4, windows.map(windowRow)));
+    ["Name", "Flavour", "Route and reason", "Ranks", "Largest part", "Operations", "Bytes",
+     "Lock waiting", "Time"], 3, windows.map(windowRow)));
   const functions = [...tallies.byName.values()].sort((a, b) => b.time - a.time);
   show("calls", table(["Function", "Kind", "Calls", "Bytes", "Time, all ranks", "Per call"], 2,
     functions.map(({ name, calls, bytes, time }) => [

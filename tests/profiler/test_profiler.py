@@ -109,7 +109,7 @@ def test_one_long_wait_among_many_short_calls_is_seen(profile, page):
     ((target, locks, nanoseconds),) = profile(2, "contended", "queue")[1]["flows"]["lock"]
     assert (target, locks) == (0, PUTS + 1)
     assert nanoseconds > 100e6
-    assert "Window “queue” spends" in " ".join(Rendering(page).texts["advice"])
+    assert "Window “queue” keeps ranks waiting" in " ".join(Rendering(page).texts["advice"])
 
 
 @pytest.mark.parametrize("ranks", [2, 64])
