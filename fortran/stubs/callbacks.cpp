@@ -24,6 +24,7 @@ struct RequestState {
   Procedure *free;
   Procedure *cancel;
   MPI_Aint extra_state;
+  MPI_Aint *callers_variable;
 };
 
 namespace {
@@ -33,6 +34,16 @@ template <class Address, class... Arguments>
 int invoke(Address procedure, Arguments *...arguments) {
   int outcome = MPI_SUCCESS;
   reinterpret_cast<void (*)(Arguments * ..., int *)>(procedure)(arguments..., &outcome);
+  return outcome;
+}
+
+/// Programs count on a callback's changes reaching the variable that they passed, as they do in
+/// other MPIs. It may have been a temporary, though, so nothing else touches it.
+template <class... Arguments>
+int invoke_with_state(Procedure *procedure, RequestState &state, Arguments *...arguments) {
+  const MPI_Aint before = state.extra_state;
+  const int outcome = invoke(procedure, &state.extra_state, arguments...);
+  if (state.extra_state != before) *state.callers_variable = state.extra_state;
   return outcome;
 }
 
@@ -83,8 +94,8 @@ KeyvalState *callback_state(Procedure *copy, Procedure *erase, MPI_Aint extra_st
 }
 
 RequestState *callback_state(Procedure *query, Procedure *free, Procedure *cancel,
-                             MPI_Aint extra_state) {
-  return new RequestState{query, free, cancel, extra_state};
+                             MPI_Aint &extra_state) {
+  return new RequestState{query, free, cancel, extra_state, &extra_state};
 }
 
 void discard(RequestState *state) { delete state; }
@@ -125,12 +136,12 @@ int delete_function(MPI_Comm comm, int keyval, void *stored, void *state) {
 
 int grequest_query_function(void *state, MPI_Status *status) {
   auto &callbacks = *static_cast<RequestState *>(state);
-  return invoke(callbacks.query, &callbacks.extra_state, status);
+  return invoke_with_state(callbacks.query, callbacks, status);
 }
 
 int grequest_free_function(void *state) {
   auto *callbacks = static_cast<RequestState *>(state);
-  const int outcome = invoke(callbacks->free, &callbacks->extra_state);
+  const int outcome = invoke_with_state(callbacks->free, *callbacks);
   discard(callbacks);
   return outcome;
 }
@@ -138,7 +149,7 @@ int grequest_free_function(void *state) {
 int grequest_cancel_function(void *state, int complete) {
   auto &callbacks = *static_cast<RequestState *>(state);
   int is_complete = complete != 0 ? 1 : 0;
-  return invoke(callbacks.cancel, &callbacks.extra_state, &is_complete);
+  return invoke_with_state(callbacks.cancel, callbacks, &is_complete);
 }
 
 }  // namespace transom::fortran

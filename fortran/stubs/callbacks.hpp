@@ -15,7 +15,7 @@ struct RequestState;
 
 KeyvalState *callback_state(Procedure *copy, Procedure *erase, MPI_Aint extra_state);
 RequestState *callback_state(Procedure *query, Procedure *free, Procedure *cancel,
-                             MPI_Aint extra_state);
+                             MPI_Aint &extra_state);
 
 /// For a state that C refused. Keyvals share theirs, so those stay.
 inline void discard(KeyvalState *) {}

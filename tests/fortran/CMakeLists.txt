@@ -27,6 +27,8 @@ foreach(folder language rma)
   target_link_libraries(fortran_${folder} PRIVATE fortran_harness)
   add_fortran_test(${folder}.alone ${folder} 1)
 endforeach()
+set_source_files_properties(language/sections.f90 PROPERTIES COMPILE_OPTIONS -fopenmp)
+target_link_options(fortran_language PRIVATE -fopenmp)
 
 add_fortran_program(mpif_h legacy/one_sided.F)
 add_fortran_program(use_mpi legacy/one_sided.F)

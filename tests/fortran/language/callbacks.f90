@@ -147,11 +147,14 @@ contains
   subroutine generalized_request()
     type(MPI_Request) :: request
     type(MPI_Status) :: status
+    integer(aint), volatile :: state
+    state = 41
     freed_state = 0
-    call MPI_Grequest_start(query, release, cancel, 41_aint, request)
+    call MPI_Grequest_start(query, release, cancel, state, request)
     call MPI_Cancel(request)
     call MPI_Grequest_complete(request)
     call MPI_Wait(request, status)
     call check(status%MPI_TAG == 42 .and. freed_state == 42, "all three callbacks share the state")
+    call check(state == 42, "a change reaches the caller's variable")
   end subroutine generalized_request
 end module callbacks

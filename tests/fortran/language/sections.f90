@@ -18,6 +18,7 @@ contains
     call run("sections_outlast_the_call", sections_outlast_the_call, once)
     call run("datatype_over_section", datatype_over_section, [on_allocate, on_heap])
     call run("section_of_derived_type", section_of_derived_type, once)
+    call run("sections_from_threads", sections_from_threads, once)
     call run("section_errors", section_errors, [on_allocate])
   end subroutine run_sections
 
@@ -135,6 +136,20 @@ contains
     call MPI_Type_free(one)
     call MPI_Type_free(two)
   end subroutine section_of_derived_type
+
+  subroutine sections_from_threads()
+    integer :: a(600), b(600), tag, n
+    !$omp parallel do num_threads(4) private(a, b, n)
+    do tag = 1, 4
+      a = from(1000 * tag, size(a))
+      do n = 1, 100
+        b = 0
+        call MPI_Sendrecv(a(::tag + 1), n, MPI_INTEGER, rank, tag, b(::2), n, MPI_INTEGER, rank, &
+                          tag, comm, MPI_STATUS_IGNORE)
+        call check(all(b(:2 * n:2) == a(:n * (tag + 1):tag + 1)), "each thread's own data")
+      end do
+    end do
+  end subroutine sections_from_threads
 
   subroutine section_errors()
     type(window) :: w
