@@ -74,7 +74,10 @@ template <Function function, Traffic traffic, bool has_peer, class Owner>
   entry.tally = scope.tally;
   if constexpr (!has_peer) return true;
 
-  if (static_cast<std::size_t>(payload.peer) >= scope.ranks) return false;
+  if (static_cast<std::size_t>(payload.peer) >= scope.ranks) [[unlikely]] {
+    entry.flow = &recorder->flow_to_nobody;
+    return payload.peer == MPI_PROC_NULL;
+  }
   entry.flow = &recorder->flows[scope.world_ranks[payload.peer]][static_cast<int>(traffic)];
   if constexpr (traffic == Traffic::lock) return true;
 

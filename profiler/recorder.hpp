@@ -82,6 +82,8 @@ struct Recorder {
   Tallies tallies;
   /// By rank in MPI_COMM_WORLD.
   std::vector<Flows> flows;
+  /// Takes operations on MPI_PROC_NULL, and is never reported.
+  Flow flow_to_nobody;
   std::deque<Event> events;
 
   std::size_t windows_before_settling = 0;

@@ -174,3 +174,13 @@ def test_an_install_may_have_a_space_in_its_path(profile, tmp_path):
     for folder in ("lib", "share"):
         (prefix / folder).symlink_to(BUILD / folder)
     assert profile(1, "known", prefix=prefix)[0]["windows"][0]["name"] == "(window 1)"
+
+
+def test_a_job_that_is_handed_over_leaves_only_its_page(profile, page, tmp_path):
+    # It stands in for Hydra: it drops "-hosts LIST", and runs the rest on this machine.
+    hydra = tmp_path / "mpiexec.hydra"
+    hydra.write_text(f'#!/bin/sh\nshift 2\nexec "{BUILD}/bin/mpiexec" "$@"\n')
+    hydra.chmod(0o755)
+    records = profile(2, "known", options=["-hosts", "node.invalid:2"], PATH=str(tmp_path))
+    assert records[1]["flows"]["put"] == [[0, PUTS, 8 * PUTS]]
+    assert set(tmp_path.iterdir()) == {hydra, page}
