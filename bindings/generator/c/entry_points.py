@@ -1,4 +1,4 @@
-"""The exported functions: each checks its arguments, calls the implementation and reports errors."""
+"""The exported functions: each checks its arguments, calls its implementation, reports errors."""
 
 from itertools import groupby
 
