@@ -101,9 +101,8 @@ PyObject *from_handle(PyObject *type, PyObject *value) try {
   return translate_exception();
 }
 
-// A window is a buffer by way of its tomemory().
 int export_window(PyObject *self, Py_buffer *view, int flags) {
-  PyObject *memory = PyObject_CallMethod(self, "tomemory", nullptr);
+  PyObject *memory = PyObject_CallMethod(self, "_export", nullptr);
   if (memory == nullptr) return -1;
   const int result = PyObject_GetBuffer(memory, view, flags);
   Py_DECREF(memory);

@@ -38,8 +38,9 @@ def _describe(obj: Buffer, name: str, writable: bool) -> tuple[int, int, bool, o
 class buffer(_native.Memory):
     """A range of bytes. It keeps the object that owns them alive."""
 
-    __slots__ = ()
+    __slots__ = ("_freed",)
     __module__ = "transom.MPI"
+    _freed: object
 
     format = "B"
     itemsize = 1
@@ -215,9 +216,11 @@ def Alloc_mem(size: int, info: Info = _native.INFO_NULL) -> buffer:
 
 
 def Free_mem(mem: Buffer) -> None:
-    """Empties the buffer. The memory goes back once no view or operation uses it."""
+    """Empties the buffer. The memory goes back once it and all its views are gone."""
     address = _native.Get_address(mem)
     if _allocations.pop(address, None) is None:
         raise ValueError(f"mem: address {address:#x} is not from Alloc_mem, or was freed before")
     if isinstance(mem, buffer):
+        # numpy.ndarray(buffer=mem) holds nothing but this object.
+        mem._freed = mem._owner
         mem.release()

@@ -43,7 +43,7 @@ def _lend(memory: Buffer | None) -> buffer:
 class Win(_native.WinBase, HasAttributes, HasErrhandler):
     """Memory that other processes can read and write. The window itself is a buffer."""
 
-    __slots__ = ()
+    __slots__ = ("_exported",)
     _key_space = "win"
 
     def _opened(self, memory: _Memory) -> "Self":
@@ -127,6 +127,11 @@ class Win(_native.WinBase, HasAttributes, HasErrhandler):
     def tomemory(self) -> buffer:
         """Views this process's part of the window."""
         return self._view(*self.attrs[:2])
+
+    def _export(self) -> buffer:
+        """Serves the buffer protocol. NumPy then holds this object, and not the view."""
+        self._exported = self.tomemory()
+        return self._exported
 
     def Shared_query(self, rank: int) -> tuple[buffer, int]:
         """Views a rank's part of the window, if it is in reach, and gives its unit."""

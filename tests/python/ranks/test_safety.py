@@ -137,7 +137,7 @@ def test_a_window_keeps_its_memory_until_it_is_freed():
 
 def test_free_mem_empties_the_buffer_but_not_its_views():
     memory = MPI.Alloc_mem(4 * BIG)
-    view = np.frombuffer(memory, "i")
+    view = np.ndarray(BIG, "i", memory)
     view[:] = 3
     MPI.Free_mem(memory)
     assert len(memory) == 0
