@@ -71,7 +71,7 @@ void split_into_equal_blocks(Numbers &offsets, Numbers &lengths) {
   std::int64_t unit = 0;
   std::int64_t total = 0;
   for (const std::int64_t length : lengths) {
-    unit = std::gcd(unit, length);
+    if (length != unit) unit = std::gcd(unit, length);
     total = checked_sum(total, length);
   }
   const std::int64_t pieces = total / unit;

@@ -84,10 +84,10 @@ Segment Window::shared_segment(int rank) {
            (shares_host_with(candidate) && targets_[candidate].permanent_offset != 0);
   };
   if (rank == no_process) {
-    const auto first = std::find_if(neighbours_.begin(), neighbours_.end(), [&](int candidate) {
-      return targets_[candidate].size != 0 && is_reachable(candidate);
-    });
-    rank = first != neighbours_.end() ? *first : 0;
+    // The lowest rank with any memory, whether or not it is in reach.
+    rank = 0;
+    while (rank < size_ && targets_[rank].size == 0) ++rank;
+    if (rank == size_) rank = 0;
   }
   const Target &target = checked_target(rank);
   if (rank == rank_) return {base_, target.size, target.unit};

@@ -43,7 +43,7 @@ std::int64_t merge(const IndexedValues &input, Operation operation, std::int64_t
   // An open-addressing table of positions in the output, counted from 1. It is kept sparse, so that
   // the branches below are predictable, and a short array needs no hashing at all.
   const auto length = static_cast<std::uint64_t>(input.length);
-  const std::uint64_t capacity = std::bit_ceil(std::min(length, 8 * input.indices.size()) | 2);
+  const std::uint64_t capacity = std::bit_ceil(std::min(length, 4 * input.indices.size()) | 2);
   const int shift = 64 - std::countr_zero(capacity);
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   std::vector<std::uint32_t> table(capacity);

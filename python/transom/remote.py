@@ -11,6 +11,10 @@ from . import MPI, _native
 from ._epochs import Epochs
 from ._selection import Layout, Scattered, Shape, Strided, wrap
 
+# A longer datatype outgrows the cache and the allocator's free lists, and costs twice as much for
+# each index.
+_MOST_INDICES = 4096
+
 
 def _number_type(dtype: np.dtype[Any]) -> MPI.Datatype | None:
     is_number = dtype.isnative and dtype.char in "?bhilqBHILQfdgFDG"
@@ -180,11 +184,27 @@ class Remote:
     ) -> None:
         if math.prod(selection.shape) == 0:
             return
+        self._epochs.run(self.rank, self._issue, operation, array, selection, *op)
+
+    def _issue(
+        self,
+        operation: Callable[..., None],
+        array: NDArray[Any],
+        selection: Strided | Scattered,
+        *op: MPI.Op,
+    ) -> None:
+        if isinstance(selection, Scattered) and len(selection.indices) > _MOST_INDICES:
+            for start in range(0, len(selection.indices), _MOST_INDICES):
+                part = slice(start, start + _MOST_INDICES)
+                indices = selection.indices[part]
+                self._issue(
+                    operation, array.reshape(-1)[part], Scattered(indices.shape, indices), *op
+                )
+            return
         made: list[MPI.Datatype] = []
         try:
-            target = self._target(selection, made)
             origin = array if self._number else [_bytes_of(array), MPI.BYTE]
-            self._epochs.run(self.rank, operation, origin, self.rank, target, *op)
+            operation(origin, self.rank, self._target(selection, made), *op)
         finally:
             for datatype in made:
                 datatype.Free()
