@@ -28,6 +28,7 @@ namespace counters {
 
 extern Counter errors;
 extern Counter windows;
+extern Counter network_messages;
 extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;

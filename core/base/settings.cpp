@@ -53,6 +53,9 @@ namespace settings {
 Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
                  "When the program's own window memory is made mappable: once traffic pays for "
                  "it, never, or as soon as it is exposed.");
+Setting network_timeout(
+    "TRANSOM_NETWORK_TIMEOUT", 60, 0, 1'000'000,
+    "Seconds after which a silent rank on another host ends the job. Zero means never.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
@@ -64,8 +67,8 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
                          "receives. Past it, senders wait for each receive.");
 
 std::span<Setting *const> all() {
-  static const std::array table{&adoption, &spin_microseconds, &eager_bytes, &unexpected_bytes,
-                                &trace_events};
+  static const std::array table{&adoption,    &network_timeout,  &spin_microseconds,
+                                &eager_bytes, &unexpected_bytes, &trace_events};
   return table;
 }
 

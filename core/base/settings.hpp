@@ -47,6 +47,7 @@ namespace settings {
 enum class Adoption { automatic, off, always };
 
 extern Setting adoption;
+extern Setting network_timeout;
 extern Setting spin_microseconds;
 extern Setting eager_bytes;
 extern Setting unexpected_bytes;

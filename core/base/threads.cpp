@@ -1,7 +1,9 @@
 #include "base/threads.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,6 +59,20 @@ std::thread start_library_thread(const char *name, std::function<void()> body) {
   }
 }
 
+void ask_for_prompt_wakeups() {
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } attributes{};
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
+  if (attributes.policy != SCHED_OTHER) return;
+  attributes.runtime = 100'000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 bool is_library_thread() { return started_by_library; }
 
 bool is_library_thread(int id) {
@@ -67,7 +83,8 @@ int count_program_threads() {
   // The kernel gives this directory two links, and one more for each thread.
   struct stat status {};
   if (stat("/proc/self/task", &status) != 0 || status.st_nlink < 3) return -1;
-  const auto ours = std::count_if(library_threads.begin(), library_threads.end(), [](int id) { return id != 0; });
+  const auto ours =
+      std::count_if(library_threads.begin(), library_threads.end(), [](int id) { return id != 0; });
   return static_cast<int>(status.st_nlink - 2 - ours);
 }
 

@@ -21,6 +21,9 @@ class SignalBlock {
 /// Starts a thread of the library's own, which never runs the program's signal handlers.
 std::thread start_library_thread(const char *name, std::function<void()> body);
 
+/// A short time slice lets a waking thread pre-empt one that computes, from Linux 6.12 on.
+void ask_for_prompt_wakeups();
+
 bool is_library_thread();
 /// By the kernel's number for a thread.
 bool is_library_thread(int id);

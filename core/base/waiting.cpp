@@ -53,12 +53,13 @@ bool Backoff::pause() {
   return true;
 }
 
-void Doorbell::sleep(std::uint32_t ticket, Nanoseconds limit) {
+bool Doorbell::sleep(std::uint32_t ticket, Nanoseconds limit) {
   const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(limit);
   const timespec timeout{seconds.count(), (limit - seconds).count()};
   counters::sleeps.add();
   syscall(SYS_futex, &rings_, FUTEX_WAIT, ticket, limit == forever ? nullptr : &timeout);
   cancel();
+  return rings_.load() != ticket;
 }
 
 void Doorbell::wake_all() {

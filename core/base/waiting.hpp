@@ -40,7 +40,8 @@ class Doorbell {
     sleepers_.fetch_add(1);
     return rings_.load();
   }
-  void sleep(std::uint32_t ticket, Nanoseconds limit);
+  /// Returns true if the bell has rung.
+  bool sleep(std::uint32_t ticket, Nanoseconds limit);
   void cancel() { sleepers_.fetch_sub(1); }
 
   /// Make the condition true first, by a sequentially consistent write or before a full fence.

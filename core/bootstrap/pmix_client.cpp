@@ -3,7 +3,6 @@
 
 #ifdef TRANSOM_HAVE_PMIX
 
-#include <dlfcn.h>
 #include <pmix.h>
 #include <unistd.h>
 
@@ -13,41 +12,28 @@
 #include <optional>
 #include <vector>
 
+#include "base/shared_library.hpp"
 #include "bootstrap/process_mapping.hpp"
 
 namespace transom::bootstrap {
 namespace {
 
-/// The functions of libpmix, which only a job under a PMIx launcher pays to load. It stays loaded,
-/// since it leaves threads and exit handlers behind.
+/// The functions of libpmix, which only a job under a PMIx launcher pays to load.
 class Library {
-  static void *open() {
-    // Global, because its plug-ins look for its symbols there.
-    void *handle = dlopen("libpmix.so.2", RTLD_NOW | RTLD_GLOBAL);
-    if (handle == nullptr) handle = dlopen(TRANSOM_PMIX_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
-    if (handle == nullptr) fail(ErrorClass::other, "cannot load PMIx: ", dlerror());
-    return handle;
-  }
-
-  template <class Function>
-  Function *find(const char *name) const {
-    void *symbol = dlsym(handle_, name);
-    if (symbol == nullptr) fail(ErrorClass::other, "libpmix is too old to have ", name);
-    return reinterpret_cast<Function *>(symbol);
-  }
-
-  void *handle_ = open();
+  SharedLibrary library_{"PMIx", "libpmix.so.2", TRANSOM_PMIX_LIBRARY};
 
  public:
-  decltype(&PMIx_Init) init = find<decltype(PMIx_Init)>("PMIx_Init");
-  decltype(&PMIx_Finalize) finalize = find<decltype(PMIx_Finalize)>("PMIx_Finalize");
-  decltype(&PMIx_Abort) abort = find<decltype(PMIx_Abort)>("PMIx_Abort");
-  decltype(&PMIx_Put) put = find<decltype(PMIx_Put)>("PMIx_Put");
-  decltype(&PMIx_Commit) commit = find<decltype(PMIx_Commit)>("PMIx_Commit");
-  decltype(&PMIx_Fence) fence = find<decltype(PMIx_Fence)>("PMIx_Fence");
-  decltype(&PMIx_Get) get = find<decltype(PMIx_Get)>("PMIx_Get");
-  decltype(&PMIx_Error_string) explain = find<decltype(PMIx_Error_string)>("PMIx_Error_string");
-  decltype(&PMIx_Get_version) version = find<decltype(PMIx_Get_version)>("PMIx_Get_version");
+  decltype(&PMIx_Init) init = library_.find<decltype(PMIx_Init)>("PMIx_Init");
+  decltype(&PMIx_Finalize) finalize = library_.find<decltype(PMIx_Finalize)>("PMIx_Finalize");
+  decltype(&PMIx_Abort) abort = library_.find<decltype(PMIx_Abort)>("PMIx_Abort");
+  decltype(&PMIx_Put) put = library_.find<decltype(PMIx_Put)>("PMIx_Put");
+  decltype(&PMIx_Commit) commit = library_.find<decltype(PMIx_Commit)>("PMIx_Commit");
+  decltype(&PMIx_Fence) fence = library_.find<decltype(PMIx_Fence)>("PMIx_Fence");
+  decltype(&PMIx_Get) get = library_.find<decltype(PMIx_Get)>("PMIx_Get");
+  decltype(&PMIx_Error_string) explain =
+      library_.find<decltype(PMIx_Error_string)>("PMIx_Error_string");
+  decltype(&PMIx_Get_version) version =
+      library_.find<decltype(PMIx_Get_version)>("PMIx_Get_version");
 };
 
 /// Frees the kinds of value that are asked for here. PMIx's own macro would link to the library.

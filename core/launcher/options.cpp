@@ -127,6 +127,15 @@ void read_hosts(Parser &parser) {
   }
 }
 
+void read_virtual_hosts(Parser &parser) {
+  parser.options.virtual_hosts = parser.count();
+  // Pretend hosts have no need to listen on the machine's real network.
+  if (std::getenv("UCX_NET_DEVICES") == nullptr) {
+    auto &variables = parser.options.surroundings.variables;
+    variables.insert(variables.begin(), {"UCX_NET_DEVICES", "lo"});
+  }
+}
+
 void read_directory(Parser &parser) {
   // As in Hydra, the first program's directory is the default for the others.
   Options &options = parser.options;
@@ -183,8 +192,7 @@ constexpr Option table[] = {
      [](Parser &p) { p.options.hostfile = p.path(); }},
     {"-ppn -npernode -N", "N", "Place N ranks on each host in turn.",
      [](Parser &p) { p.options.ranks_per_host = p.count(); }},
-    {"--virtual-hosts", "N", "Split this machine into N pretend hosts.",
-     [](Parser &p) { p.options.virtual_hosts = p.count(); }},
+    {"--virtual-hosts", "N", "Split this machine into N pretend hosts.", read_virtual_hosts},
     {"--oversubscribe", "", "Accepted: ranks may always outnumber cores.", [](Parser &) {}},
     {"--allow-run-as-root", "", "Accepted: root may always run jobs.", [](Parser &) {}},
     {"--mca", "NAME VALUE", "Accepted and ignored: it tunes another MPI.",

@@ -130,7 +130,8 @@ void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) 
                 ? chunks
                 : Range{std::min(wanted_.first, chunks.first), std::max(wanted_.end, chunks.end)};
   debt_ += message_cost + bytes / bytes_per_nanosecond;
-  if (starts_burst) debt_ += is_library_thread() ? wakeup_cost : round_trip_cost;
+  if (starts_burst)
+    debt_ += is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
   if (debt_ < price_of_adoption()) return;
   adoption::refresh_estimate();
   if (debt_ >= price_of_adoption()) try_adoption();
@@ -142,8 +143,8 @@ void Region::try_adoption() {
   const adoption::Outcome outcome = adoption::adopt(pages_under(base_, wanted_));
   if (outcome.refusal != nullptr) {
     reason_ = outcome.refusal;
+    if (outcome.suits_program_thread) return regions().deferred.add(this);
     refusals_ = std::min(refusals_ + 1, most_counted_refusals);
-    if (outcome.suits_program_thread) regions().deferred.add(this);
     return;
   }
   adoption::release(pages_under(base_, adopted_));

@@ -19,14 +19,10 @@ class Channel {
                     std::int64_t &offset) = 0;
 
   /// The engine has begun, or has ceased, to hold messages for which this peer has no room.
-  virtual void set_blocked(int peer, bool is_blocked) = 0;
+  virtual void set_blocked(int /*peer*/, bool /*is_blocked*/) {}
 
   /// Passes what has arrived to deliver(). Returns true if there was anything.
   virtual bool poll() = 0;
-
-  /// Called once a wait has gone on for a while: wakes the peers that may be holding it up. Returns
-  /// true if it must be called again, so that the caller may only nap.
-  virtual bool chase() = 0;
 };
 
 /// Gives a fragment to the receiver of its protocol.

@@ -15,7 +15,7 @@ State::State(bootstrap::Bootstrap &launcher)
       host(launcher),
       shared(host, rank) {
   if (static_cast<int>(host.members().size()) != size) {
-    fail(ErrorClass::unsupported_operation, "the job spans hosts, but there is no network channel");
+    network = std::make_unique<NetworkChannel>(launcher);
   }
   if (size > 1) launcher.fence();
   host.join(launcher);

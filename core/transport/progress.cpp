@@ -1,7 +1,6 @@
 // Who serves the channels: a thread that waits or polls, and the progress thread when there is
 // none.
 #include <sched.h>
-#include <sys/syscall.h>
 
 #include <mutex>
 
@@ -25,8 +24,10 @@ constexpr unsigned idle_polls_before_chasing = 32;
 bool serve() noexcept {
   try {
     bool has_moved = state->shared.poll();
+    if (state->network) has_moved |= state->network->poll();
     if (!state->outbox.is_empty()) has_moved |= state->outbox.drain();
     if (Service *service = state->service.load(std::memory_order_relaxed)) service->serve();
+    if (state->network) state->network->push();
     return has_moved;
   } catch (const std::exception &error) {
     die(text("rank ", state->rank, " cannot handle a message: ", error.what()));
@@ -34,12 +35,13 @@ bool serve() noexcept {
 }
 
 bool has_work() {
-  return state->host.own_mailbox().ring.front() != nullptr || !state->outbox.is_empty() ||
-         state->service.load(std::memory_order_relaxed) != nullptr;
+  return state->host.own_mailbox().ring.front() != nullptr || state->network ||
+         !state->outbox.is_empty() || state->service.load(std::memory_order_relaxed) != nullptr;
 }
 
 bool try_serve() {
   if (!has_work() || !engine_mutex.try_lock()) return false;
+  if (state->watcher) state->watcher->note_poll();
   const bool has_moved = serve();
   engine_mutex.unlock();
   if (has_moved) state->host.own_mailbox().waiters.ring();
@@ -77,7 +79,8 @@ class Sleeper {
   Sleeper(const Sleeper &) = delete;
   Sleeper &operator=(const Sleeper &) = delete;
 
-  void sleep_unless(FunctionRef<bool()> condition) {
+  /// Returns true if something woke it, and not the clock.
+  bool sleep_unless(FunctionRef<bool()> condition) {
     const auto now = Clock::now();
     if (reported_at_ == Clock::time_point{}) reported_at_ = now;
     if (now - reported_at_ >= report_after) {
@@ -91,9 +94,10 @@ class Sleeper {
     const bool may_only_nap = chase();
     if (condition() || is_any_task_ready() || state->host.own_mailbox().ring.front() != nullptr) {
       bell.cancel();
-    } else {
-      bell.sleep(ticket, may_only_nap ? nap : has_reported_ ? forever : report_after);
+      return true;
     }
+    if (state->watcher) state->watcher->take_over();
+    return bell.sleep(ticket, may_only_nap ? nap : has_reported_ ? forever : report_after);
   }
 
  private:
@@ -101,21 +105,6 @@ class Sleeper {
   Clock::time_point reported_at_;
   bool has_reported_ = false;
 };
-
-/// A short time slice lets a waking thread pre-empt one that computes, from Linux 6.12 on.
-void ask_for_prompt_wakeups() {
-  struct {
-    std::uint32_t size, policy;
-    std::uint64_t flags;
-    std::int32_t nice;
-    std::uint32_t priority;
-    std::uint64_t runtime, deadline, period;
-  } attributes{};
-  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0) return;
-  if (attributes.policy != SCHED_OTHER) return;
-  attributes.runtime = Nanoseconds(microseconds(100)).count();
-  syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
 
 /// It reads the heap only with the lock held, since the holder may be swapping pages there.
 void run_progress_thread(Mailbox &mailbox) {
@@ -129,6 +118,7 @@ void run_progress_thread(Mailbox &mailbox) {
     {
       const std::lock_guard guard(engine_mutex);
       if (state->is_stopping) return mailbox.progress_thread.cancel();
+      if (state->watcher) state->watcher->note_poll();
       has_moved = serve();
       has_backlog = !state->outbox.is_empty();
       has_service = state->service != nullptr;
@@ -150,6 +140,9 @@ void run_progress_thread(Mailbox &mailbox) {
 }  // namespace
 
 void start_progress_thread() {
+  if (state->network) {
+    state->watcher = std::make_unique<Watcher>(*state->network, state->host.own_mailbox(), serve);
+  }
   if (state->size > 1) {
     state->progress_thread = start_library_thread(
         "transom", [&mailbox = state->host.own_mailbox()] { run_progress_thread(mailbox); });
@@ -158,9 +151,21 @@ void start_progress_thread() {
 
 void stop() {
   wait_until([] { return state->outbox.is_empty(); }, [] { return text("for its last sends"); });
+  if (state->network) {
+    {
+      const EngineLock lock;
+      state->network->begin_closing();
+      state->network->push();
+    }
+    // Nobody closes a connection until every rank has had its last message. The watcher serves.
+    state->watcher->take_over();
+    state->launcher.fence();
+  }
   state->is_stopping = true;
   wake_service(state->rank);
   if (state->progress_thread.joinable()) state->progress_thread.join();
+  state->watcher.reset();
+  state->network.reset();
 }
 
 void poll() {
@@ -194,7 +199,8 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
       timer.start();
       chase();
     }
-    if (!backoff.pause()) sleeper.sleep_unless(condition);
+    // After network traffic this thread polls again, which is quicker than the watcher's wake-ups.
+    if (!backoff.pause() && sleeper.sleep_unless(condition) && state->network) backoff.reset();
   } while (!condition());
   is_attended.store(false, std::memory_order_relaxed);
 }

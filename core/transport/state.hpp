@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "transport/engine.hpp"
+#include "transport/network/watcher.hpp"
 #include "transport/outbox.hpp"
 #include "transport/shared_channel.hpp"
 
@@ -15,13 +16,18 @@ namespace transom::transport {
 struct State {
   explicit State(bootstrap::Bootstrap &launcher);
 
-  Channel &channel_to(int /*peer*/) { return shared; }
+  Channel &channel_to(int peer) {
+    return host.local_rank_of(peer) >= 0 ? static_cast<Channel &>(shared) : *network;
+  }
 
   bootstrap::Bootstrap &launcher;
   int rank;
   int size;
   Host host;
   SharedChannel shared;
+  /// Null in a job of one host.
+  std::unique_ptr<NetworkChannel> network;
+  std::unique_ptr<Watcher> watcher;
   Outbox outbox;
   std::array<Receiver *, protocol_count> receivers{};
   std::vector<Task *> tasks;

@@ -46,6 +46,13 @@ add_scenarios(point_to_point.little_memory point_to_point 3
               ARGUMENTS early_messages_are_bounded flood_keeps_its_order
               ENVIRONMENT TRANSOM_UNEXPECTED_BYTES=60000)
 
+if(UCX_FOUND)
+  foreach(folder rma one_sided collectives point_to_point communicators)
+    add_scenarios(${folder}.two_hosts ${folder} 4 LAUNCH --virtual-hosts 2)
+  endforeach()
+  add_scenarios(rma.three_hosts rma 3 LAUNCH --virtual-hosts 3)
+endif()
+
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
 
 add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)

@@ -25,6 +25,9 @@ constexpr std::int64_t fixed_cost = 250'000;
 constexpr std::int64_t survey_cost_per_kib = 4;
 constexpr std::int64_t copy_cost_per_kib = 1200;
 
+// A process that once had very many mappings may have few by the next time.
+constexpr std::int64_t most_remembered_survey_cost = 2'000'000;
+
 // How long to wait for other threads to fall asleep. Giving pages back cannot be put off.
 constexpr Nanoseconds patience_to_adopt{0};
 constexpr Nanoseconds patience_to_give_back = std::chrono::milliseconds(250);
@@ -126,7 +129,7 @@ std::int64_t processor_time() {
 const char *survey(Pages pages, std::vector<Area> &parts) {
   const std::int64_t start = processor_time();
   const std::vector<Area> areas = read_memory_map(true);
-  ledger().measured_survey_cost = processor_time() - start;
+  ledger().measured_survey_cost = std::min(processor_time() - start, most_remembered_survey_cost);
   if (const char *objection = objection_to_process(areas)) return objection;
 
   std::uint64_t covered = pages.first;

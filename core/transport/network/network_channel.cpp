@@ -1,0 +1,173 @@
+#include "transport/network/network_channel.hpp"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/counters.hpp"
+#include "base/settings.hpp"
+#include "datatype/transfer.hpp"
+
+namespace transom::transport {
+namespace {
+
+constexpr const char *address_key = "network";
+constexpr int most_packets_per_peer = 8;
+constexpr std::size_t most_spare_packets = 32;
+/// Deferred fragments leave once they fill this much, so that the receiver can work meanwhile.
+constexpr std::size_t eager_push_bytes = 32 << 10;
+
+/// Precedes the fabric's address in what a rank publishes.
+struct Card {
+  std::uint64_t token;
+  std::array<char, 72> host;
+};
+
+}  // namespace
+
+NetworkChannel::NetworkChannel(bootstrap::Bootstrap &launcher)
+    : launcher_(launcher), fabric_(open_ucx(*this)) {
+  if (getrandom(&token_, sizeof token_, 0) < 0) fail_system("get random bytes");
+  Card card{token_, {}};
+  gethostname(card.host.data(), card.host.size() - 1);
+  launcher.put(address_key, std::string(reinterpret_cast<const char *>(&card), sizeof card) +
+                                fabric_->address());
+}
+
+NetworkChannel::Peer &NetworkChannel::peer_at(int rank) {
+  if (const auto known = peers_.find(rank); known != peers_.end()) return known->second;
+  const std::string published = launcher_.get(rank, address_key);
+  Card card{};
+  published.copy(reinterpret_cast<char *>(&card), sizeof card);
+  card.host.back() = '\0';
+  Peer &peer = peers_[rank];
+  peer.rank = rank;
+  peer.token = card.token;
+  peer.host = card.host.data();
+  peer.address = published.substr(sizeof card);
+  return peer;
+}
+
+NetworkChannel::Outgoing &NetworkChannel::new_packet(Peer &peer, PacketKind kind) {
+  if (spare_.empty()) spare_.emplace_front();
+  Outgoing &outgoing = spare_.front();
+  outgoing.position = spare_.begin();
+  unpushed_.splice(unpushed_.end(), spare_, outgoing.position);
+  outgoing.peer = &peer;
+  outgoing.packet.reset(
+      {peer.token, launcher_.rank(), kind == PacketKind::frames ? peer.next_sent++ : 0, kind, 0});
+  ++peer.packets;
+  return outgoing;
+}
+
+void NetworkChannel::recycle(std::list<Outgoing> &from, Outgoing &packet) {
+  --packet.peer->packets;
+  spare_.splice(spare_.begin(), from, packet.position);
+  if (spare_.size() > most_spare_packets) spare_.pop_back();
+}
+
+bool NetworkChannel::send(const Envelope &envelope, const datatype::Buffer &data,
+                          std::int64_t &offset) {
+  Peer &peer = peer_at(envelope.peer);
+  const std::int64_t total = data.bytes();
+  do {
+    const std::int64_t least = std::min(total - offset, undivided_bytes);
+    if (peer.open == nullptr || peer.open->packet.room(envelope.header.size()) < least) {
+      if (peer.packets >= most_packets_per_peer) return false;
+      peer.open = &new_packet(peer, PacketKind::frames);
+    }
+    Packet &packet = peer.open->packet;
+    const std::int64_t room = packet.room(envelope.header.size());
+    const std::int64_t bytes =
+        total - offset <= room ? total - offset : room - room % envelope.granule;
+    datatype::pack(data, offset, packet.append(envelope, bytes, offset + bytes == total), bytes);
+    offset += bytes;
+    if (envelope.urgency != Urgency::deferred || packet.bytes().size() >= eager_push_bytes) push();
+  } while (offset < total);
+  counters::network_messages.add();
+  return true;
+}
+
+void NetworkChannel::push() {
+  // Replies wait for the end of the poll, so they share packets too.
+  if (is_in_fabric_) return;
+  is_in_fabric_ = true;
+  while (!unpushed_.empty()) {
+    Outgoing &outgoing = unpushed_.front();
+    Peer &peer = *outgoing.peer;
+    if (peer.open == &outgoing) peer.open = nullptr;
+    if (!peer.address.empty()) fabric_->connect(peer.rank, std::exchange(peer.address, {}));
+    in_flight_.splice(in_flight_.end(), unpushed_, outgoing.position);
+    if (fabric_->send(peer.rank, outgoing.packet.bytes(), &outgoing)) recycle(in_flight_, outgoing);
+  }
+  is_in_fabric_ = false;
+}
+
+bool NetworkChannel::poll() {
+  push();
+  is_in_fabric_ = true;
+  const bool has_moved = fabric_->progress();
+  is_in_fabric_ = false;
+  push();
+  return has_moved;
+}
+
+void NetworkChannel::on_sent(void *ticket) {
+  recycle(in_flight_, *static_cast<Outgoing *>(ticket));
+}
+
+void NetworkChannel::accept(Peer &peer, std::span<const std::byte> frames) {
+  ++peer.next_expected;
+  for_each_frame(frames, [&](const Frame &frame) {
+    const std::int64_t offset = peer.received;
+    peer.received = frame.is_last ? 0 : offset + std::ssize(frame.payload);
+    deliver(frame.protocol, {peer.rank, frame.header, frame.payload, offset, frame.is_last});
+  });
+}
+
+void NetworkChannel::on_packet(std::span<const std::byte> bytes) {
+  PacketHeader header{};
+  if (bytes.size() < sizeof header) return;
+  std::memcpy(&header, bytes.data(), sizeof header);
+  if (header.token != token_ || header.source < 0 || header.source >= launcher_.size()) return;
+  bytes = bytes.subspan(sizeof header);
+
+  // No exception may pass through UCX.
+  try {
+    Peer &peer = peer_at(header.source);
+    peer.silent_checks = 0;
+    if (header.kind == PacketKind::ping) new_packet(peer, PacketKind::pong);
+    if (header.kind != PacketKind::frames) return;
+    if (header.sequence != peer.next_expected) {
+      peer.early[header.sequence].assign(bytes.begin(), bytes.end());
+      return;
+    }
+    accept(peer, bytes);
+    while (auto next = peer.early.extract(peer.next_expected)) accept(peer, next.mapped());
+  } catch (const std::exception &error) {
+    die(text("rank ", launcher_.rank(), " cannot handle a message from rank ", header.source, ": ",
+             error.what()));
+  }
+}
+
+void NetworkChannel::on_failure(int peer, const char *cause) {
+  if (is_closing_) return;
+  die(text("rank ", launcher_.rank(), " has lost rank ", peer, " on host ", peers_.at(peer).host,
+           ": ", cause));
+}
+
+void NetworkChannel::check_liveness() {
+  for (auto &[rank, peer] : peers_) {
+    if (peer.silent_checks >= checks_per_timeout - 1) {
+      on_failure(rank, text("no answer within ", settings::network_timeout.value(),
+                            " seconds (TRANSOM_NETWORK_TIMEOUT)")
+                           .c_str());
+    }
+    if (peer.silent_checks++ == 1 && !is_closing_) new_packet(peer, PacketKind::ping);
+  }
+  push();
+}
+
+}  // namespace transom::transport

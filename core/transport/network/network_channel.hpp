@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "bootstrap/bootstrap.hpp"
+#include "transport/channel.hpp"
+#include "transport/network/fabric.hpp"
+#include "transport/network/packet.hpp"
+
+namespace transom::transport {
+
+/// The channel to other hosts. It packs fragments into packets, and connects on first use.
+class NetworkChannel final : public Channel, private Fabric::Listener {
+ public:
+  /// Publishes this rank's address. A fence of the launcher must come before the first send.
+  explicit NetworkChannel(bootstrap::Bootstrap &launcher);
+
+  bool send(const Envelope &envelope, const datatype::Buffer &data, std::int64_t &offset) override;
+  bool poll() override;
+  /// Sends the packets that are waiting for more fragments.
+  void push();
+
+  /// As Fabric::arm().
+  int arm() { return fabric_->arm(); }
+  /// Pings the peers that have been silent since the last call, and ends the job at the fourth.
+  void check_liveness();
+  static constexpr int checks_per_timeout = 4;
+
+  /// From now on peers may leave.
+  void begin_closing() { is_closing_ = true; }
+
+ private:
+  struct Peer;
+  struct Outgoing {
+    Peer *peer = nullptr;
+    Packet packet;
+    std::list<Outgoing>::iterator position;
+  };
+
+  struct Peer {
+    int rank = 0;
+    std::uint64_t token = 0;
+    std::string host;
+    /// Emptied once it is connected.
+    std::string address;
+
+    std::uint32_t next_sent = 0;
+    /// Its last packet, if that is unsent and takes more frames.
+    Outgoing *open = nullptr;
+    int packets = 0;
+
+    std::uint32_t next_expected = 0;
+    std::map<std::uint32_t, std::vector<std::byte>> early;
+    std::int64_t received = 0;
+    int silent_checks = 0;
+  };
+
+  Peer &peer_at(int rank);
+  Outgoing &new_packet(Peer &peer, PacketKind kind);
+  void recycle(std::list<Outgoing> &from, Outgoing &packet);
+  void accept(Peer &peer, std::span<const std::byte> frames);
+
+  void on_packet(std::span<const std::byte> bytes) override;
+  void on_sent(void *ticket) override;
+  void on_failure(int peer, const char *cause) override;
+
+  bootstrap::Bootstrap &launcher_;
+  std::uint64_t token_ = 0;
+  std::unordered_map<int, Peer> peers_;
+  std::list<Outgoing> unpushed_;
+  std::list<Outgoing> in_flight_;
+  std::list<Outgoing> spare_;
+  bool is_in_fabric_ = false;
+  bool is_closing_ = false;
+  /// Last, since its end cancels sends, whose callbacks use the members above.
+  std::unique_ptr<Fabric> fabric_;
+};
+
+}  // namespace transom::transport

@@ -1,0 +1,180 @@
+#include "base/error.hpp"
+#include "transport/network/fabric.hpp"
+
+#ifdef TRANSOM_UCX_LIBRARY
+
+#include <array>
+#include <cstdlib>
+#include <unordered_map>
+
+#include "base/threads.hpp"
+#include "transport/network/ucx_library.hpp"
+
+namespace transom::transport {
+namespace {
+
+constexpr unsigned message_id = 0;
+
+/// Some of these are read as the library loads, so they must be in the environment. The user's win.
+UcxLibrary load_with_defaults() {
+  constexpr std::array<std::array<const char *, 2>, 8> defaults{{
+      // UCX would replace the program's signal handlers, such as a JVM's, and patch mmap.
+      {"UCX_ERROR_SIGNALS", ""},
+      {"UCX_DEBUG_SIGNO", "0"},
+      {"UCX_MEM_EVENTS", "no"},
+      // Ranks of one host never talk through UCX.
+      {"UCX_TLS", "^sm,cuda,rocm"},
+      // A packet is then one segment, which the receiver need not put together.
+      {"UCX_TCP_TX_SEG_SIZE", "256k"},
+      {"UCX_TCP_RX_SEG_SIZE", "256k"},
+      {"UCX_TCP_SENDV_THRESH", "2k"},
+      {"UCX_WARN_UNUSED_ENV_VARS", "no"},
+  }};
+  for (const auto &[name, value] : defaults) setenv(name, value, 0);
+  return {};
+}
+
+class UcxFabric final : public Fabric {
+ public:
+  explicit UcxFabric(Listener &listener) : listener_(listener) {
+    ucp_config_t *config = nullptr;
+    check(ucx_.ucp_config_read(nullptr, nullptr, &config), "read its settings");
+    ucp_params_t wanted{};
+    wanted.field_mask = UCP_PARAM_FIELD_FEATURES;
+    wanted.features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
+    const ucs_status_t status =
+        ucx_.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR, &wanted, config, &context_);
+    ucx_.ucp_config_release(config);
+    check(status, "start");
+
+    ucp_worker_params_t mode{};
+    mode.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
+    mode.thread_mode = UCS_THREAD_MODE_SERIALIZED;
+    check(ucx_.ucp_worker_create(context_, &mode, &worker_), "make a worker");
+    check(ucx_.ucp_worker_get_efd(worker_, &events_), "give a descriptor to sleep on");
+
+    ucp_am_handler_param_t handler{};
+    handler.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
+                         UCP_AM_HANDLER_PARAM_FIELD_ARG;
+    handler.id = message_id;
+    handler.cb = on_message;
+    handler.arg = this;
+    check(ucx_.ucp_worker_set_am_recv_handler(worker_, &handler), "receive messages");
+  }
+
+  ~UcxFabric() override {
+    ucx_.ucp_worker_destroy(worker_);
+    ucx_.ucp_cleanup(context_);
+  }
+
+  std::string address() const override {
+    ucp_address_t *bytes = nullptr;
+    std::size_t size = 0;
+    check(ucx_.ucp_worker_get_address(worker_, &bytes, &size), "give its address");
+    std::string copy(reinterpret_cast<const char *>(bytes), size);
+    ucx_.ucp_worker_release_address(worker_, bytes);
+    return copy;
+  }
+
+  void connect(int peer, std::string_view address) override {
+    Endpoint &endpoint = endpoints_.try_emplace(peer, Endpoint{this, peer, nullptr}).first->second;
+    ucp_ep_params_t parameters{};
+    parameters.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
+                            UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER;
+    parameters.address = reinterpret_cast<const ucp_address_t *>(address.data());
+    // Failures are reported only in this mode.
+    parameters.err_mode = UCP_ERR_HANDLING_MODE_PEER;
+    parameters.err_handler = {on_endpoint_error, &endpoint};
+    const ucs_status_t status = ucx_.ucp_ep_create(worker_, &parameters, &endpoint.handle);
+    if (status != UCS_OK) on_endpoint_error(&endpoint, nullptr, status);
+  }
+
+  bool send(int peer, std::span<const std::byte> bytes, void *ticket) override {
+    Endpoint &endpoint = endpoints_.at(peer);
+    if (endpoint.handle == nullptr) return true;
+    ucp_request_param_t parameters{};
+    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+                              UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE;
+    parameters.flags = UCP_AM_SEND_FLAG_EAGER;
+    parameters.memory_type = UCS_MEMORY_TYPE_HOST;
+    parameters.cb.send = on_send_complete;
+    parameters.user_data = this;
+    void *request = ucx_.ucp_am_send_nbx(endpoint.handle, message_id, nullptr, 0, bytes.data(),
+                                         bytes.size(), &parameters);
+    if (UCS_PTR_IS_ERR(request)) on_endpoint_error(&endpoint, nullptr, UCS_PTR_STATUS(request));
+    if (!UCS_PTR_IS_PTR(request)) return true;
+    tickets_[request] = ticket;
+    return false;
+  }
+
+  bool progress() override { return ucx_.ucp_worker_progress(worker_) != 0; }
+
+  int arm() override {
+    const ucs_status_t status = ucx_.ucp_worker_arm(worker_);
+    if (status == UCS_ERR_BUSY) return -1;
+    check(status, "prepare to sleep");
+    return events_;
+  }
+
+ private:
+  struct Endpoint {
+    UcxFabric *fabric;
+    int peer;
+    ucp_ep_h handle;
+  };
+
+  void check(ucs_status_t status, const char *action) const {
+    if (status != UCS_OK) {
+      fail(ErrorClass::other, "UCX cannot ", action, ": ", ucx_.ucs_status_string(status));
+    }
+  }
+
+  static ucs_status_t on_message(void *self, const void * /*header*/, std::size_t /*header_size*/,
+                                 void *data, std::size_t size, const ucp_am_recv_param_t *details) {
+    // Our ranks send eagerly, so a rendezvous is a stranger's.
+    if ((details->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) == 0) {
+      static_cast<UcxFabric *>(self)->listener_.on_packet({static_cast<std::byte *>(data), size});
+    }
+    return UCS_OK;
+  }
+
+  /// A failed send also fails its endpoint, which reports it.
+  static void on_send_complete(void *request, ucs_status_t /*status*/, void *self) {
+    auto &fabric = *static_cast<UcxFabric *>(self);
+    fabric.listener_.on_sent(fabric.tickets_.extract(request).mapped());
+    fabric.ucx_.ucp_request_free(request);
+  }
+
+  static void on_endpoint_error(void *argument, ucp_ep_h /*handle*/, ucs_status_t status) {
+    const auto &endpoint = *static_cast<Endpoint *>(argument);
+    endpoint.fabric->listener_.on_failure(endpoint.peer,
+                                          endpoint.fabric->ucx_.ucs_status_string(status));
+  }
+
+  Listener &listener_;
+  UcxLibrary ucx_ = load_with_defaults();
+  ucp_context_h context_ = nullptr;
+  ucp_worker_h worker_ = nullptr;
+  int events_ = -1;
+  std::unordered_map<int, Endpoint> endpoints_;
+  std::unordered_map<void *, void *> tickets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener) {
+  const SignalBlock inherited_by_its_threads;
+  return std::make_unique<UcxFabric>(listener);
+}
+
+}  // namespace transom::transport
+
+#else
+
+std::unique_ptr<transom::transport::Fabric> transom::transport::open_ucx(Fabric::Listener &) {
+  fail(
+      ErrorClass::unsupported_operation,
+      "the job spans hosts, but Transom was built without UCX; install libucx-dev and build again");
+}
+
+#endif
