@@ -132,7 +132,7 @@ void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) 
   debt_ += message_cost + bytes / bytes_per_nanosecond;
   if (starts_burst)
     debt_ += is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
-  if (debt_ < price_of_adoption()) return;
+  if (debt_ < price_of_adoption() || adoption::is_forking()) return;
   adoption::refresh_estimate();
   if (debt_ >= price_of_adoption()) try_adoption();
 }

@@ -221,6 +221,8 @@ void refresh_estimate() {
       std::max(ledger().measured_survey_cost, usage.ru_maxrss * survey_cost_per_kib);
 }
 
+bool is_forking() { return ledger().is_forking; }
+
 void set_forking(bool is_forking) { ledger().is_forking = is_forking; }
 
 }  // namespace transom::rma::adoption

@@ -34,5 +34,6 @@ void refresh_estimate();
 
 /// While a fork is under way, adopt() refuses.
 void set_forking(bool is_forking);
+bool is_forking();
 
 }  // namespace transom::rma::adoption

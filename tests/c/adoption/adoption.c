@@ -84,6 +84,7 @@ bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes) {
     const int is_own_mapped = is_mapped(win);
     MPI_Allreduce(&is_own_mapped, &are_all_mapped, 1, MPI_INT, MPI_LAND, comm);
   }
+  if (!is_mapped(win)) printf("  rank %d: %s\n", rank, info_value(win, "transom_route_reason"));
   return is_mapped(win);
 }
 
