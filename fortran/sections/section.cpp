@@ -44,6 +44,32 @@ MPI_Count Shape::offset_of(MPI_Count position) const {
   return offset;
 }
 
+void require_room(const Shape &shape, const char *name, MPI_Count count, MPI_Datatype datatype) {
+  MPI_Count first_byte = 0;
+  MPI_Count span = 0;
+  MPI_Count lower = 0;
+  MPI_Count extent = 0;
+  check(PMPI_Type_get_true_extent_c(datatype, &first_byte, &span));
+  check(PMPI_Type_get_extent_c(datatype, &lower, &extent));
+  if (span == 0) return;
+  const auto last_start = static_cast<__int128>(count - 1) * extent;
+  if (first_byte + std::min<__int128>(last_start, 0) < 0)
+    refuse(MPI_ERR_TYPE, "the datatype reaches below the first element of the array section %s",
+           name);
+  if (first_byte + span + std::max<__int128>(last_start, 0) > shape.bytes)
+    refuse(MPI_ERR_COUNT,
+           "%" PRId64 " items with an extent of %" PRId64
+           " bytes do not fit in %s, an array "
+           "section of %" PRId64 " bytes",
+           count, extent, name, shape.bytes);
+}
+
+void require_room(const CFI_cdesc_t *array, const char *name, MPI_Count count, int datatype) {
+  const auto handle = to_handle<MPI_Datatype>(datatype);
+  if (count > 0 && handle != MPI_DATATYPE_NULL && has_gaps(array))
+    require_room(Shape(array), name, count, handle);
+}
+
 void *whole_block(const CFI_cdesc_t *array, const char *name) {
   if (!has_gaps(array)) return array->base_addr;
   const Shape shape(array);

@@ -47,6 +47,10 @@ struct Shape {
   Axis axes[CFI_MAX_RANK];  ///< Only the first `rank` are set.
 };
 
+/// Refuses a count of items that reach outside an array with gaps.
+void require_room(const CFI_cdesc_t *array, const char *name, MPI_Count count, int datatype);
+void require_room(const Shape &shape, const char *name, MPI_Count count, MPI_Datatype datatype);
+
 /// The address of memory that MPI will use as one block. Refuses an array with gaps.
 void *whole_block(const CFI_cdesc_t *array, const char *name);
 

@@ -1,7 +1,6 @@
 #include "sections/section_types.hpp"
 
 #include <algorithm>
-#include <cinttypes>
 #include <vector>
 
 #include "stubs/errors.hpp"
@@ -30,19 +29,6 @@ OwnedType make(Constructor constructor, Arguments... arguments) {
   MPI_Datatype made = MPI_DATATYPE_NULL;
   check(constructor(arguments..., &made));
   return OwnedType(made);
-}
-
-void require_inside(const Shape &shape, const char *name, MPI_Count count, const Item &item) {
-  const auto last_start = static_cast<__int128>(count - 1) * item.extent;
-  if (item.first_byte + std::min<__int128>(last_start, 0) < 0)
-    refuse(MPI_ERR_TYPE, "the datatype reaches below the first element of the array section %s",
-           name);
-  if (item.first_byte + item.span + std::max<__int128>(last_start, 0) > shape.bytes)
-    refuse(MPI_ERR_COUNT,
-           "%" PRId64 " items with an extent of %" PRId64
-           " bytes do not fit in %s, an array "
-           "section of %" PRId64 " bytes",
-           count, item.extent, name, shape.bytes);
 }
 
 /// The usual case, in which each run holds whole items: one vector for each axis. A count that
@@ -163,7 +149,7 @@ OwnedType listed_blocks(const Shape &shape, MPI_Count count, const Item &item) {
 OwnedType uncommitted_type(const Shape &shape, const char *name, MPI_Count count,
                            const Item &item) {
   if (item.size == 0) return make(PMPI_Type_contiguous_c, 0, item.datatype);
-  require_inside(shape, name, count, item);
+  require_room(shape, name, count, item.datatype);
   const bool fits_in_runs =
       item.first_byte + item.span <= item.extent && shape.run % item.extent == 0;
   return fits_in_runs ? nested_vectors(shape, count, item) : listed_blocks(shape, count, item);

@@ -31,6 +31,17 @@ def _describe(plan: SectionPlan, triple: list[Parameter], large: bool) -> None:
     }
 
 
+def _room_check(function: Function, buffer: Parameter) -> list[str]:
+    """Most collectives use at least one count of items, unless the buffer is only the root's."""
+    if of_kind(function, "rank") and len(of_kind(function, "buffer")) > 1:
+        return []
+    later = function.parameters[function.parameters.index(buffer) :]
+    count, datatype = [p for p in later if p.kind.name != "buffer"][:2]
+    if count.kind.name != "count" or count.is_array or datatype.kind.name != "datatype":
+        return []
+    return [f'require_room({buffer.name}, "{buffer.name}", *{count.name}, *{datatype.name});']
+
+
 def _stage(plan: SectionPlan, function: Function, buffers: list[Parameter]) -> None:
     if requests := of_kind(function, "request"):
         # Of the collectives, the persistent ones take hints.
@@ -41,6 +52,7 @@ def _stage(plan: SectionPlan, function: Function, buffers: list[Parameter]) -> N
         plan.after.append("staging.copy_back();")
     plan.before.append(f"Staging staging(Staging::Lifetime::{lifetime});")
     for buffer in buffers:
+        plan.before += _room_check(function, buffer)
         use = "written" if buffer.is_output else "read"
         plan.arguments[buffer.name] = f"staging.add({buffer.name}, Staging::Use::{use})"
 

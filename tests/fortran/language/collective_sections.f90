@@ -14,7 +14,7 @@ contains
   end subroutine run_collective_sections
 
   subroutine blocking_collectives()
-    integer :: a(8), b(12), table(2, ranks), position
+    integer :: a(8), b(12), table(2, ranks), position, code
     integer, allocatable, save :: unused(:)
     a = from(rank, 8)
     b = -1
@@ -33,6 +33,9 @@ contains
     position = 0
     call MPI_Pack(a(::2), 3, MPI_INTEGER, b(::2), 24, position, comm)
     call check(all(b(:5:2) == a(:5:2)) .and. count(b == -1) == 9, "packing")
+    call MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN)
+    call MPI_Allreduce(a, b(::3), 5, MPI_INTEGER, MPI_MAX, comm, code)
+    call check_error(code, MPI_ERR_COUNT, "do not fit in recvbuf, an array section of 16 bytes")
   end subroutine blocking_collectives
 
   !> The elements beyond the count stay the program's own while the request is pending.
