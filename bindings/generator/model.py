@@ -34,6 +34,7 @@ PARAMETER_FLAGS = frozenset(
         "const",
         "inout",
         "large_only",
+        "null_if_empty",
         "nullable",
         "out",
         "per_destination",

@@ -8,19 +8,21 @@ namespace {
 /// Everyone gets everyone's data, and reduces it in the order of the ranks.
 Routine allreduce_directly(Team team, Buffer mine, Buffer result, const Reducer &reducer) {
   const int last = team.size() - 1;
-  const Scratch scratch(Buffer(nullptr, mine.count * team.size(), *mine.type));
-  const Blocks all = Blocks::adjacent(slice(scratch.buffer(), 0, mine.count));
   for (int peer = 0; peer <= last; ++peer) {
-    if (peer == team.rank()) continue;
-    team.send(peer, mine);
-    team.receive(peer, all[peer]);
+    if (peer != team.rank()) team.send(peer, mine);
+  }
+  const std::int64_t bytes = mine.bytes();
+  const PooledBytes all(bytes * team.size());
+  const auto data_of = [&](int rank) { return all.data() + rank * bytes; };
+  datatype::copy_bytes(data_of(team.rank()), mine.address, bytes);
+  for (int peer = 0; peer <= last; ++peer) {
+    if (peer != team.rank()) team.receive(peer, {data_of(peer), bytes});
   }
   co_await team.round();
   team.collective().check();
-  copy(all[team.rank()], mine);
-  copy(result, all[last]);
+  datatype::copy_bytes(result.address, data_of(last), bytes);
   for (int peer = last - 1; peer >= 0; --peer) {
-    reducer.kernel(result.address, all[peer].address, mine.count);
+    reducer.kernel(result.address, data_of(peer), mine.count);
   }
 }
 

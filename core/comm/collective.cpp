@@ -1,5 +1,6 @@
 #include "comm/collective.hpp"
 
+#include "comm/point_to_point.hpp"
 #include "transport/engine.hpp"
 
 namespace transom::comm {
@@ -94,7 +95,7 @@ Scheduler scheduler;
 
 void start_collectives() { transport::add_task(scheduler); }
 
-void Collective::run(Routine routine) {
+[[gnu::flatten]] void Collective::run(Routine routine) {
   next_ = routine.handle();
   while (!routine.is_done()) {
     next_.resume();
@@ -102,7 +103,7 @@ void Collective::run(Routine routine) {
     if (!start_round()) {
       transport::wait_until(
           [this] { return unfinished_steps_.load(std::memory_order_acquire) == 0; },
-          [this] { return text(awaited_peer(), " in ", subject()); });
+          [this] { return text("for ", awaited_peer(), " in ", subject()); });
     }
     end_round();
   }
@@ -180,6 +181,8 @@ void Collective::discard_steps() {
 }
 
 void Collective::send(int peer, const Buffer &data) {
+  // A short message needs no step, unless it would overtake one that has.
+  if (sends_.is_empty() && send_at_once({context_, peer, tag_}, data)) return;
   sends_.push_back(*new SendStep(*this, peer, data));
 }
 
@@ -215,7 +218,8 @@ void Collective::combine_on_arrival(int peer, const Combination &combination) {
   combine(peer, cheapest);
 }
 
-void Collective::note_mismatch(int peer, std::int64_t sent, std::int64_t expected) {
+[[gnu::noinline]] void Collective::note_mismatch(int peer, std::int64_t sent,
+                                                 std::int64_t expected) {
   if (failure_ || (sent < expected && allows_short_messages_)) return;
   failure_ = std::make_exception_ptr(
       Error(sent > expected ? ErrorClass::truncate : ErrorClass::not_same,

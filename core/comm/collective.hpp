@@ -12,8 +12,8 @@ namespace transom::comm {
 void start_collectives();
 
 /// Runs a collective algorithm, to its end or in the background. The algorithm works in rounds: it
-/// lists sends and receives, then awaits round(), which starts them all and ends when they have
-/// completed. Peers are ranks of the job.
+/// lists sends and receives, then awaits round(), which ends when all have completed. A send
+/// may read its data as soon as it is listed. Peers are ranks of the job.
 class Collective : public Request, public Link<Collective> {
  public:
   /// The communicator only serves reports, and may be null.
@@ -22,7 +22,9 @@ class Collective : public Request, public Link<Collective> {
   /// The communicator's next collective.
   explicit Collective(Communicator &communicator, Channel channel = Channel::collective)
       : Collective(&communicator, communicator.context(channel), communicator.next_tag(channel)) {}
-  ~Collective() override { discard_steps(); }
+  ~Collective() override {
+    if (!is_round_empty()) discard_steps();
+  }
 
   /// Returns when the routine has ended, and throws if it failed.
   void run(Routine routine);

@@ -30,8 +30,9 @@ Probed probe(const Communicator &communicator, const Address &from, Probing prob
   for (;;) {
     const auto seen = arrival_count.load(std::memory_order_acquire);
     if (const auto found = look(from, probing)) return *found;
-    transport::wait_until([=] { return arrival_count.load(std::memory_order_acquire) != seen; },
-                          [&] { return text("a message from ", describe(&communicator, from)); });
+    transport::wait_until(
+        [=] { return arrival_count.load(std::memory_order_acquire) != seen; },
+        [&] { return text("for a message from ", describe(&communicator, from)); });
   }
 }
 

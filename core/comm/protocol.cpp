@@ -45,6 +45,23 @@ class Protocol final : public transport::Receiver {
     }
   }
 
+  void post(Receive &receive) {
+    const Address &from = receive.address_;
+    Lane &lane = lane_of(from.context, from.peer);
+    if (Arrival *arrival = lane.find_arrival(from.tag)) {
+      arrival->unlink();
+      return consume(receive, arrival);
+    }
+    receive.wanted_tag = from.tag;
+    lane.post(receive);
+    ++posted_receives_;
+  }
+
+  void unpost(Receive &receive) {
+    receive.unlink();
+    --posted_receives_;
+  }
+
   /// The arrival is in no queue.
   void consume(Receive &receive, Arrival *arrival) {
     const std::unique_ptr<Arrival> owner(arrival);
@@ -70,7 +87,7 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  void receive(const Fragment &fragment) override {
+  [[gnu::flatten]] void receive(const Fragment &fragment) override {
     const auto header = fragment.header_as<wire::Basic>();
     if (header.kind() == Kind::eager) [[likely]]
       return on_eager(header, fragment);
@@ -125,10 +142,18 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  static Receive *take_receive(const Lane &lane, const Address &from, std::int64_t bytes) {
+  Receive *take_receive(const Lane &lane, const Address &from, std::int64_t bytes) {
     auto *receive = static_cast<Receive *>(lane.take_posting(from.tag));
-    if (receive != nullptr) receive->match(from, bytes);
+    if (receive == nullptr) return nullptr;
+    --posted_receives_;
+    receive->match(from, bytes);
     return receive;
+  }
+
+  void finish(Receive &receive) const {
+    // The program gets a chance to post its next receive before the next message is looked at.
+    transport::is_receiver_satisfied = posted_receives_ == 0;
+    receive.complete();
   }
 
   static Arrival &enqueue(Lane &lane, std::unique_ptr<Arrival> arrival) {
@@ -190,7 +215,7 @@ class Protocol final : public transport::Receiver {
 
     if (inflow.receive != nullptr) {
       inflow.receive->store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
-      if (fragment.is_last) inflow.receive->complete();
+      if (fragment.is_last) finish(*inflow.receive);
     } else if (Arrival *arrival = inflow.arrival) {
       check_length(fragment, arrival->bytes);
       std::copy(fragment.payload.begin(), fragment.payload.end(),
@@ -250,7 +275,7 @@ class Protocol final : public transport::Receiver {
     Receive &receive = receives_.holder(header.receive_ticket, fragment.source);
     check_length(fragment, receive.message_bytes_);
     receive.store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
-    if (fragment.is_last) receives_.redeem(header.receive_ticket, fragment.source).complete();
+    if (fragment.is_last) finish(receives_.redeem(header.receive_ticket, fragment.source));
   }
 
   /// Whether the offer was still unmatched.
@@ -308,6 +333,7 @@ class Protocol final : public transport::Receiver {
   std::vector<Peer> peers_ = std::vector<Peer>(transport::size());
   Tickets<Send> sends_;
   Tickets<Receive> receives_;
+  std::int64_t posted_receives_ = 0;
   std::int64_t kept_bytes_ = 0;
   std::vector<int> paused_by_us_;
 };
@@ -355,20 +381,14 @@ void Receive::start() {
     match({}, 0);
     return complete();
   }
-  Lane &lane = lane_of(address_.context, address_.peer);
-  if (Arrival *arrival = lane.find_arrival(address_.tag)) {
-    arrival->unlink();
-    return protocol->consume(*this, arrival);
-  }
-  wanted_tag = address_.tag;
-  lane.post(*this);
+  protocol->post(*this);
 }
 
 void Receive::start(Arrival *arrival) { protocol->consume(*this, arrival); }
 
 void Receive::cancel() {
   if (!is_linked()) return;
-  unlink();
+  protocol->unpost(*this);
   match({0, any_source, any_tag}, 0);
   is_cancelled_ = true;
   complete();

@@ -20,7 +20,8 @@ Routine reduce_up_tree(Team team, Buffer mine, Buffer result, const Reducer &red
   const auto holder = [root](int first, int length) {
     return root >= first && root - first < length ? root : first;
   };
-  const std::int64_t each = segment_count(mine);
+  const bool has_partial_results = team.size() > 2 || reducer.kernel == nullptr;
+  const std::int64_t each = has_partial_results ? segment_count(mine) : mine.count;
   Scratch scratch;
   for (std::int64_t done = 0; done < mine.count; done += each) {
     const std::int64_t count = std::min(each, mine.count - done);

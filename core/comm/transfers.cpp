@@ -5,7 +5,7 @@
 namespace transom::comm {
 
 void Request::wait_for_completion() const {
-  transport::wait_until([this] { return is_complete(); }, [this] { return subject(); });
+  transport::wait_until([this] { return is_complete(); }, [this] { return "for " + subject(); });
 }
 
 std::string describe(const Communicator *communicator, const Address &address) {
@@ -26,9 +26,16 @@ std::string Receive::subject() const {
 }
 
 void Receive::check() const {
-  if (!is_truncated()) return;
-  fail(ErrorClass::truncate, "the message from ", describe(communicator_, matched_), " has ",
-       message_bytes_, " bytes, but the buffer holds ", stored_bytes_);
+  if (message_bytes_ > stored_bytes_)
+    fail(ErrorClass::truncate, "the message from ", describe(communicator_, matched_), " has ",
+         message_bytes_, " bytes, but the buffer holds ", stored_bytes_);
+  // Contiguous buffers are exempt: programs receive raw bytes into them. A pair has two elements.
+  const datatype::Datatype &type = *buffer_.type;
+  if (!type.is_dense() && type.element() < datatype::Element::float_int &&
+      message_bytes_ % type.basic()->size() != 0) {
+    fail(ErrorClass::type, "the message from ", describe(communicator_, matched_), " has ",
+         message_bytes_, " bytes, which ends inside an element of ", type.description());
+  }
 }
 
 }  // namespace transom::comm

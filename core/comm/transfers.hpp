@@ -81,7 +81,8 @@ class Receive : public Transfer, Posting {
   const Address &matched() const { return matched_; }
   std::int64_t message_bytes() const { return message_bytes_; }
   std::int64_t stored_bytes() const { return stored_bytes_; }
-  bool is_truncated() const { return message_bytes_ > stored_bytes_; }
+  /// If so, check() has nothing to report.
+  bool is_exact() const { return message_bytes_ == buffer_.bytes(); }
 
   std::string subject() const override;
   void check() const override;

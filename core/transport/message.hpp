@@ -75,6 +75,10 @@ class Receiver {
   ~Receiver() = default;
 };
 
+/// A receiver sets this to end the current round of serving after its fragment, when it would only
+/// have to copy the next messages aside.
+inline bool is_receiver_satisfied = false;
+
 class SendObserver {
  public:
   /// The engine has finished reading the data of one message.

@@ -79,7 +79,8 @@ void SharedChannel::set_blocked(int peer, bool is_blocked) {
 bool SharedChannel::poll() {
   Ring &ring = host_.own_mailbox().ring;
   int count = 0;
-  for (; count < fragments_per_poll; ++count) {
+  is_receiver_satisfied = false;
+  for (; count < fragments_per_poll && !is_receiver_satisfied; ++count) {
     Ring::Cell *cell = ring.front();
     if (cell == nullptr) break;
     const Ring::Label label = cell->label;

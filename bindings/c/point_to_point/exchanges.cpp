@@ -26,7 +26,8 @@ struct Exchange final : RequestObject {
   std::string subject() const override {
     return receive.is_complete() ? send.subject() : receive.subject();
   }
-  void cancel() override { cancel_transfers(send, receive); }
+  /// One flag cannot report two outcomes, so the send always goes through.
+  void cancel() override { cancel_transfer(receive); }
   void report(MPI_Status *status) override { report_receive(receive, *comm, status); }
 
   comm::Scratch copy;

@@ -66,8 +66,8 @@ void recv(void *buf, MPI_Count count, DatatypeObject &datatype, int source, int 
   report_receive(receive, comm, status);
 }
 
-void irecv(void *buf, MPI_Count count, DatatypeObject &datatype, int source, int tag,
-           CommObject &comm, MPI_Request *request) {
+[[gnu::flatten]] void irecv(void *buf, MPI_Count count, DatatypeObject &datatype, int source,
+                            int tag, CommObject &comm, MPI_Request *request) {
   auto object = make_receive(buf, count, datatype, source, tag, comm);
   comm::Receive &receive = object->transfer;
   publish_transfer({request}, std::move(object), comm, datatype);

@@ -39,10 +39,10 @@ void start_transfers(Transfers &...transfers) {
   (transfers.start(), ...);
 }
 
-template <class... Transfers>
-void cancel_transfers(Transfers &...transfers) {
+template <class Transfer>
+void cancel_transfer(Transfer &transfer) {
   const transport::EngineLock lock;
-  (transfers.cancel(), ...);
+  transfer.cancel();
 }
 
 /// Fills in the status of a complete receive, then throws if it failed.
@@ -52,7 +52,7 @@ inline void report_receive(const comm::Receive &receive, const CommObject &comm,
     set_status(status, comm::rank_of(*comm.communicator, receive.matched()), receive.matched().tag,
                receive.stored_bytes(), receive.is_cancelled());
   }
-  if (receive.is_truncated()) receive.check();
+  if (!receive.is_exact()) receive.check();
 }
 
 /// A request for one comm::Send or comm::Receive.
@@ -65,7 +65,7 @@ struct TransferRequest : RequestObject {
   bool is_complete() const override { return transfer.is_complete(); }
   std::string subject() const override { return transfer.subject(); }
   void start() override { start_transfers(transfer); }
-  void cancel() override { cancel_transfers(transfer); }
+  void cancel() override { cancel_transfer(transfer); }
   void report(MPI_Status *status) override {
     if constexpr (std::is_same_v<Transfer, comm::Receive>) {
       report_receive(transfer, *comm, status);

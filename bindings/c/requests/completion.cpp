@@ -19,7 +19,8 @@ RequestObject *find_active(MPI_Request handle, const char *parameter) {
 
 void await(const RequestObject &request) {
   if (request.is_complete()) return;
-  transport::wait_until([&] { return request.is_complete(); }, [&] { return request.subject(); });
+  transport::wait_until([&] { return request.is_complete(); },
+                        [&] { return "for " + request.subject(); });
 }
 
 /// Makes progress once if it must.
@@ -83,7 +84,7 @@ class Batch {
     if (!has_active() || first_complete() != MPI_UNDEFINED) return;
     transport::wait_until([this] { return first_complete() != MPI_UNDEFINED; },
                           [this] {
-                            return text("any of ", size(), " requests, such as ",
+                            return text("for any of ", size(), " requests, such as ",
                                         active_[first_active_]->subject());
                           });
   }

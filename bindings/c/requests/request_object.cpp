@@ -97,10 +97,11 @@ void startall(int count, MPI_Request array_of_requests[]) {
 }
 
 void cancel(MPI_Request *request) {
-  RequestObject &object = lookup(*request, "request");
   // Another thread may be waiting for the request, and ends it as soon as it is cancelled.
-  const auto kept = share(*request);
-  if (kept && object.is_active) on_behalf_of(object.comm.get(), [&] { object.cancel(); });
+  MPI_Request handle = *request;
+  const auto kept = share(handle);
+  RequestObject &object = kept ? *kept : lookup(handle, "request");
+  if (object.is_active) on_behalf_of(object.comm.get(), [&] { object.cancel(); });
 }
 
 void request_free(MPI_Request *request) {

@@ -51,7 +51,11 @@ def argument(function: Function, parameter: Parameter, large: bool) -> Argument:
         if "as_handle" in parameter.flags:
             return Argument(f"{kind.c_type} {name}", name, f'lookup({name}, "{name}");')
         object_type = f"{kind.name.capitalize()}Object"
-        binding = f'{object_type} &{name}_object = lookup({name}, "{name}");'
+        handle = name
+        if "null_if_empty" in parameter.flags:
+            count = function.parameters[function.parameters.index(parameter) - 1].name
+            handle = f"{count} == 0 && {name} == MPI_DATATYPE_NULL ? MPI_BYTE : {name}"
+        binding = f'{object_type} &{name}_object = lookup({handle}, "{name}");'
         return Argument(f"{object_type} &{name}", f"{name}_object", binding)
 
     if is_checked and kind.name in ("count", "length"):

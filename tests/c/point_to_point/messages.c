@@ -160,6 +160,27 @@ SCENARIO(truncation_writes_only_the_buffer, ONCE | PROMISE) {
   }
 }
 
+SCENARIO(message_ends_inside_an_element, ONCE | PROMISE) {
+  int in[3];
+  MPI_Datatype ends;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &ends);
+  MPI_Type_commit(&ends);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  CHECK_CAUSE(
+      MPI_Sendrecv("abc", 3, MPI_CHAR, next, 0, in, 1, ends, previous, 0, comm, MPI_STATUS_IGNORE),
+      MPI_ERR_TYPE, "3 bytes");
+  MPI_Type_free(&ends);
+}
+
+SCENARIO(empty_message_needs_no_type, ONCE | PROMISE) {
+  MPI_Status status;
+  MPI_Send(NULL, 0, MPI_DATATYPE_NULL, next, 4, comm);
+  MPI_Recv(NULL, 0, MPI_DATATYPE_NULL, previous, 4, comm, &status);
+  expect_status(&status, previous, 4, 0);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  CHECK_ERROR(MPI_Send(&rank, 1, MPI_DATATYPE_NULL, next, 4, comm), MPI_ERR_TYPE);
+}
+
 SCENARIO(null_process, ONCE) {
   MPI_Status status;
   MPI_Message message;
