@@ -51,6 +51,7 @@ if(UCX_FOUND)
     add_scenarios(${folder}.two_hosts ${folder} 4 LAUNCH --virtual-hosts 2)
   endforeach()
   add_scenarios(rma.three_hosts rma 3 LAUNCH --virtual-hosts 3)
+  add_scenarios(collectives.three_hosts collectives 7 LAUNCH --virtual-hosts 3 ARGUMENTS --steps=20)
 endif()
 
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
