@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -129,6 +130,14 @@ class SafetyTest extends Scenarios {
     assertFails(unsupported, "MPI_File_open", () -> new File(COMM, "f", MPI.MODE_RDONLY));
     assertFails(
         unsupported, "MPI_Comm_spawn", () -> COMM.spawn("a", null, 1, MPI.INFO_NULL, 0, null));
+  }
+
+  @Test
+  void extensionsThrowOnAnotherLibrary() throws MPIException {
+    assumeTrue(!MPI.getLibVersion().startsWith("Transom"));
+    try (Win win = new Win(MPI.INFO_NULL, COMM)) {
+      assertFails(MPI.ERR_UNSUPPORTED_OPERATION, "not Transom", () -> win.getNumNotify(0));
+    }
   }
 
   /** The JVM finds a null in compiled code through its own SIGSEGV handler. */

@@ -12,10 +12,11 @@ def call_list(api: Api, used: set[str]) -> str:
         lines.append(f'%rename("%s") {name};')
         if name.startswith("MPIX_"):
             # Another library of the standard ABI lacks our extensions, and must still load.
+            # MPIException knows this code, which no library returns.
             lines += [
                 f"%{{\n#pragma weak {name}\n%}}",
                 f"%exception {name} {{",
-                f"  if (!{name}) return MPI_ERR_UNSUPPORTED_OPERATION;",
+                f"  if (!{name}) return MPI_UNDEFINED;",
                 "  $action",
                 "}",
             ]

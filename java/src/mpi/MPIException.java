@@ -61,6 +61,9 @@ public final class MPIException extends Exception {
   }
 
   private static MPIException fromCode(String function, int code) throws MPIException {
+    if (code == MPI.UNDEFINED) {
+      return of(MPI.ERR_UNSUPPORTED_OPERATION, function, "the MPI library in use is not Transom");
+    }
     try (Call call = Call.begin(function)) {
       long text = call.memory(MPI.MAX_ERROR_STRING);
       long errorClass = call.slot();
