@@ -42,9 +42,12 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.ja
 list(TRANSFORM suites REPLACE "\\.java$" "")
 add_java_test(all 3 RUN Launch ${suites})
 add_java_test(forced_collections 2 RUN -Dcollect=true Launch ${suites})
-set(one_sided AtomicsTest EpochsTest ErrorsTest LayoutsTest TransfersTest)
+set(one_sided AtomicsTest EpochsTest ErrorsTest LayoutsTest NotifiedTest TransfersTest)
 add_java_test(adoption_always 2 RUN Launch ${one_sided})
 set_tests_properties(java.adoption_always PROPERTIES ENVIRONMENT TRANSOM_ADOPTION=always)
+if(UCX_FOUND)
+  add_java_test(two_hosts 2 LAUNCH --virtual-hosts 2 RUN -Dcollect=true Launch ${suites})
+endif()
 add_test(NAME java.example
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh ${PROJECT_BINARY_DIR} ${Java_JAVA_EXECUTABLE}
                  ${PROJECT_SOURCE_DIR}/examples/java/Histogram.java)

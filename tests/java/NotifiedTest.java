@@ -51,4 +51,25 @@ class NotifiedTest extends Scenarios {
     assertEquals(0, win.getNotifyValue(0) + win.getNotifyValue(1));
     unlockAndClose(w);
   }
+
+  /** Nothing is flushed remotely: the count alone promises the data. */
+  @EveryFlavor
+  void dataIsVisibleWheneverItsCountIs(Flavor flavor) throws MPIException {
+    int rounds = 200;
+    int block = 100;
+    Window w = openWithCounters(flavor, rounds * block, 1);
+    IntBuffer data = ints(sequence(rounds * block, i -> i + 1));
+    int checked = 0;
+    for (int round = 0; round < rounds; round++) {
+      int start = round * block;
+      w.win.putNotify(MPI.slice(data, start), block, INT, NEXT, w.at(NEXT, start), block, INT, 0);
+      long arrived =
+          round % 50 == 49 ? w.win.waitNotifyValue(0, round + 1) : w.win.getNotifyValue(0);
+      for (; checked < arrived; checked++) {
+        assertEquals(data.slice(checked * block, block), w.ints.slice(checked * block, block));
+      }
+    }
+    assertEquals(rounds, checked);
+    unlockAndClose(w);
+  }
 }
