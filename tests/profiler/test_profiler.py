@@ -184,3 +184,39 @@ def test_a_job_that_is_handed_over_leaves_only_its_page(profile, page, tmp_path)
     records = profile(2, "known", options=["-hosts", "node.invalid:2"], PATH=str(tmp_path))
     assert records[1]["flows"]["put"] == [[0, PUTS, 8 * PUTS]]
     assert set(tmp_path.iterdir()) == {hydra, page}
+
+
+def test_a_large_job_is_binned_and_gets_each_kind_of_advice(page):
+    """The records are made up: 299 ranks write to rank 5, and wait for rank 7."""
+    second = 10**9
+    calls = {"MPI_Put": [2000, 16000, second // 5], "MPI_Win_lock": [2000, 0, 2000]}
+    window = {"name": "w", "flavor": "create", "route": "messaged", "reason": "it is small"}
+    records = [
+        {
+            "rank": rank,
+            "ranks": 300,
+            "command": "made up",
+            "elapsed": second,
+            "dropped": 2,
+            "calls": {"MPI_Barrier": [1, 0, 1000 if rank == 7 else second // 2]},
+            "windows": [window | {"instances": 1, "bytes": 8, "calls": calls}],
+            "flows": {"put": [[5, 2000, 16000]]},
+        }
+        for rank in range(299)
+    ]
+    template = (BUILD / "share" / "transom" / "profile.html").read_text()
+    page.write_text(template.replace("<!--records-->", json.dumps(records)))
+    shown = Rendering(page)
+    assert "ranks 0-2 to ranks 3-5: 48,000 bytes" in shown.texts["maps"]
+    summary = "".join(shown.texts["summary"])
+    assert "no records from rank 299" in summary and "lacks 598 calls" in summary
+    beginnings = (
+        "Rank 7 spends 1 µs in fences",
+        "Rank 5 is the target of 100%",
+        "Window “w” is locked for every operation",
+        "Window “w” is reached by messages, which take 20%",
+        "Window “w” takes 598,000 writes of 8 B",
+    )
+    advice = [text for text in shown.texts["advice"] if text.startswith(("Rank", "Window"))]
+    for sentence, beginning in zip(advice, beginnings, strict=True):
+        assert sentence.startswith(beginning)

@@ -67,6 +67,7 @@ void stop_if_unused() {
 void stop_at_exit() {
   if (getpid() != starting_process) return;  // A forked child is no rank.
   const std::lock_guard guard(job_mutex);
+  current_call = "exit";
   stops_when_unused = true;
   try {
     stop_if_unused();
