@@ -90,8 +90,9 @@ def _body(function: Function, large: bool) -> list[str]:
 
 def _entry_point(function: Function, large: bool) -> str:
     body = "".join(f"  {line}\n" for line in _body(function, large))
+    attribute = "[[gnu::flatten]] " if "inline" in function.flags else ""
     return (
-        f"{prototype(function, large, 'P')} {{\n{body}}}\n"
+        f"{attribute}{prototype(function, large, 'P')} {{\n{body}}}\n"
         f'[[gnu::weak, gnu::alias("P{function.c_name(large)}")]] {prototype(function, large)};\n'
     )
 
