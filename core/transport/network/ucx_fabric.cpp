@@ -23,7 +23,7 @@ UcxLibrary load_with_defaults() {
       {"UCX_DEBUG_SIGNO", "0"},
       {"UCX_MEM_EVENTS", "no"},
       // Ranks of one host never talk through UCX.
-      {"UCX_TLS", "^sm,cuda,rocm"},
+      {"UCX_TLS", "^sm"},
       // A packet is then one segment, which the receiver need not put together.
       {"UCX_TCP_TX_SEG_SIZE", "256k"},
       {"UCX_TCP_RX_SEG_SIZE", "256k"},
