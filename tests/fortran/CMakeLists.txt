@@ -26,6 +26,9 @@ foreach(folder language rma)
   add_fortran_program(${folder} ${sources})
   target_link_libraries(fortran_${folder} PRIVATE fortran_harness)
   add_fortran_test(${folder}.alone ${folder} 1)
+  if(UCX_FOUND)
+    add_fortran_test(${folder}.two_hosts ${folder} 4 --virtual-hosts 2)
+  endif()
 endforeach()
 set_source_files_properties(language/sections.f90 PROPERTIES COMPILE_OPTIONS -fopenmp)
 target_link_options(fortran_language PRIVATE -fopenmp)
@@ -40,3 +43,9 @@ add_fortran_program(example ${PROJECT_SOURCE_DIR}/examples/fortran/halo_exchange
 
 add_test(NAME fortran.sources COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_sources.py
                                       ${PROJECT_BINARY_DIR}/bin/mpifort)
+
+# The benchmark's programs run briefly and check their data. The times are not judged.
+add_test(NAME fortran.benchmarks
+         COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/benchmarks/run --transom
+                 ${PROJECT_BINARY_DIR} --peers none --rounds 1 --seconds 0.001 fortran
+                 fortran_sections)

@@ -4,6 +4,7 @@ program rma_tests
   use epochs, only: run_epochs
   use errors, only: run_errors
   use layouts, only: run_layouts
+  use notified, only: run_notified
   use properties, only: run_properties
   use transfers, only: run_transfers
   implicit none (type, external)
@@ -13,6 +14,7 @@ program rma_tests
   call run_epochs()
   call run_errors()
   call run_layouts()
+  call run_notified()
   call run_properties()
   call run_transfers()
   call finish()
