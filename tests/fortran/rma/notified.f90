@@ -61,7 +61,8 @@ contains
     call check(counters == next + 2, "each rank has its own number")
     call MPI_Win_lock_all(0, w%win)
     do i = 1, 3
-      call MPIX_Put_notify(MPI_BOTTOM, 0, MPI_INTEGER, next, at(w, next, 0), 0, MPI_INTEGER, 1, w%win)
+      call MPIX_Put_notify(MPI_BOTTOM, 0, MPI_INTEGER, next, at(w, next, 0), 0, MPI_INTEGER, 1, &
+                           w%win)
     end do
     call settle(w)
     call MPIX_Win_get_notify_value(w%win, 0, counted)
