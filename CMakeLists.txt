@@ -18,6 +18,8 @@ endif()
 option(TRANSOM_WERROR "Treat warnings as errors" OFF)
 option(TRANSOM_PYTHON "Build the Python package, if there are Python's headers and pybind11" ON)
 option(TRANSOM_JAVA "Build the Java bindings, if there is a JDK and SWIG" ON)
+set(TRANSOM_SANITIZE "" CACHE STRING "Sanitizers for C and C++, such as address,undefined")
+option(TRANSOM_FUZZ "Build the fuzzers, with clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +30,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"
                     "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${TRANSOM_WERROR}>>:-Werror>")
 
+if(TRANSOM_SANITIZE)
+  add_compile_options(-fsanitize=${TRANSOM_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_link_options(-fsanitize=${TRANSOM_SANITIZE})
+endif()
+
 # The build tree has the layout of an install, so that its tools work in place.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -37,6 +44,7 @@ find_package(Threads REQUIRED)
 include(cmake/Generate.cmake)
 include(cmake/Fortran.cmake)
 include(cmake/Optional.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Wrappers.cmake)
 
 add_subdirectory(core)

@@ -1,6 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
      base/*.cpp datatype/*.cpp bootstrap/*.cpp transport/*.cpp comm/*.cpp rma/*.cpp runtime/*.cpp)
 add_library(transom_core STATIC ${sources})
+transom_compile_by_folder(transom_core)
+# The datatype engine's time goes to its loops, not to headers, so its files build side by side.
+file(GLOB datatype_sources datatype/*.cpp)
+set_source_files_properties(${datatype_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(transom_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(transom_core PUBLIC TRANSOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(transom_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

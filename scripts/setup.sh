@@ -3,19 +3,27 @@
 
 step() { printf '\n== %s\n' "$*"; }
 
-# Installs the missing packages of debian-packages.txt: those with the given mark, or "all".
+# Installs the packages of debian-packages.txt: those with the given mark, or "all".
 install_packages() {
-  local wanted=$1 package mark missing=() as_root=()
+  local wanted=$1 package mark packages=()
+  while read -r package mark; do
+    if [[ $package == [a-z]* && ($wanted == all || $mark == "$wanted") ]]; then packages+=("$package"); fi
+  done <scripts/debian-packages.txt
+  install_named "${packages[@]}"
+}
+
+# Installs those of the named packages that are missing.
+install_named() {
+  local package missing=() as_root=()
   if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian: install the equivalents of scripts/debian-packages.txt yourself." >&2
+    echo "This is not Debian: install the equivalents of these yourself: $*" >&2
     return
   fi
-  while read -r package mark; do
-    [[ $package == [a-z]* && ($wanted == all || $mark == "$wanted") ]] || continue
+  for package; do
     if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
       missing+=("$package")
     fi
-  done <scripts/debian-packages.txt
+  done
   ((${#missing[@]})) || return 0
 
   step "Installing ${missing[*]}"

@@ -2,6 +2,7 @@ transom_generate(c ${PROJECT_BINARY_DIR})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ${PROJECT_BINARY_DIR}/api/*.cpp)
 add_library(mpi_abi SHARED ${sources})
+transom_compile_by_folder(mpi_abi)
 add_library(Transom::mpi ALIAS mpi_abi)
 # Threads' destructors and the progress thread may run its code after a dlclose.
 target_link_options(mpi_abi PRIVATE LINKER:-z,nodelete)

@@ -14,7 +14,7 @@ namespace transom::transport {
 namespace {
 
 // An invitation is the socket's name, which other users can list, and then the secret.
-constexpr std::size_t name_bytes = 16;
+constexpr std::size_t name_bytes = 32;
 constexpr std::size_t secret_bytes = 16;
 
 FileDescriptor new_socket() {
@@ -59,6 +59,10 @@ bool send_descriptor(const FileDescriptor &connection, int descriptor) {
 
 Handover::Handover() : invitation_(name_bytes + secret_bytes, '\0'), listener_(new_socket()) {
   if (getrandom(invitation_.data(), invitation_.size(), 0) < 0) fail_system("get random bytes");
+  constexpr std::string_view prefix = "transom-";
+  for (std::size_t at = 0; at < name_bytes; ++at) {
+    invitation_[at] = at < prefix.size() ? prefix[at] : "0123456789abcdef"[invitation_[at] & 15];
+  }
   const sockaddr_un address = address_in(invitation_);
   if (bind(listener_.get(), reinterpret_cast<const sockaddr *>(&address), sizeof address) != 0 ||
       listen(listener_.get(), SOMAXCONN) != 0) {
