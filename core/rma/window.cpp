@@ -75,7 +75,12 @@ void Window::detach(const void *address) {
 
 RouteReport Window::report_route() {
   const transport::EngineLock lock;
-  return exposure_->report();
+  RouteReport report = exposure_->report();
+  if (host_leaders_.size() == 1) return report;
+  if (neighbours_.size() == 1) return {Region::Route::messaged, "no other rank is on this host"};
+  if (report.route == Region::Route::mapped) report.route = Region::Route::partly_mapped;
+  report.reason += "; the ranks of other hosts send messages";
+  return report;
 }
 
 Segment Window::shared_segment(int rank) {

@@ -73,6 +73,8 @@ class Rendering(HTMLParser):
 def test_counts_and_bytes_are_exact(profile, options):
     records = profile(3, "known", "grid", options=options)
     assert sorted(records) == [0, 1, 2]
+    routes = sorted(record["windows"][0]["route"] for record in records.values())
+    assert routes == (["messaged", "mixed", "mixed"] if options else ["mapped"] * 3)
     for rank, record in records.items():
         following, previous = (rank + 1) % 3, (rank + 2) % 3
         assert record["flows"] == {
@@ -84,7 +86,7 @@ def test_counts_and_bytes_are_exact(profile, options):
         }
         (window,) = record["windows"]
         assert (window["name"], window["flavor"], window["bytes"]) == ("grid", "allocate", 65536)
-        assert window["route"] and window["reason"]
+        assert window["reason"]
         assert window["calls"]["MPI_Put"][:2] == [PUTS + 2, 8 * PUTS]
         assert window["calls"]["MPI_Win_flush"][0] == PUTS
 
