@@ -16,6 +16,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(c)
+add_subdirectory(models)
 add_subdirectory(bindings)
 add_subdirectory(benchmarks)
 if(TRANSOM_FORTRAN)
