@@ -17,12 +17,16 @@
 namespace transom::rma::adoption {
 namespace {
 
-std::string read_whole(const char *path) {
-  const FileDescriptor file(open(path, O_RDONLY | O_CLOEXEC));
+FileDescriptor open_to_read(const char *path) {
+  return FileDescriptor(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+std::string read_whole(int file) {
   std::string contents;
   std::array<char, 8192> block;
   while (true) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(pread(file, block.data(), block.size(), std::ssize(contents)));
     if (count < 0) return {};
     if (count == 0) return contents;
     contents.append(block.data(), count);
@@ -53,7 +57,12 @@ Area parse_area(const std::string &line, const struct stat &host_file) {
 std::vector<Area> read_memory_map(bool with_flags) {
   struct stat host_file {};
   if (fstat(transport::host_file::descriptor(), &host_file) != 0) return {};
-  const std::string contents = read_whole(with_flags ? "/proc/self/smaps" : "/proc/self/maps");
+  // It stays open, since pages must be given back even when the program has used every descriptor.
+  static int maps = -1;
+  if (maps < 0) maps = open_to_read("/proc/self/maps").release();
+  if (maps < 0) return {};
+  const std::string contents =
+      with_flags ? read_whole(open_to_read("/proc/self/smaps").get()) : read_whole(maps);
   std::vector<Area> areas;
   for (std::string_view rest = contents; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
@@ -69,7 +78,7 @@ std::vector<Area> read_memory_map(bool with_flags) {
 }
 
 std::int64_t read_status(std::string_view field) {
-  const std::string contents = read_whole("/proc/self/status");
+  const std::string contents = read_whole(open_to_read("/proc/self/status").get());
   const std::string label = text('\n', field, ':');
   const auto position = contents.find(label);
   if (position == std::string::npos) return 0;

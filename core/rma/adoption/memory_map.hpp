@@ -24,7 +24,8 @@ struct Area {
   bool has_flag(std::string_view flag) const { return flags.find(flag) != std::string::npos; }
 };
 
-/// Empty if /proc cannot be read. The flags cost a walk of all page tables.
+/// Empty if /proc cannot be read. The flags cost a walk of all page tables. It needs the
+/// engine lock.
 std::vector<Area> read_memory_map(bool with_flags);
 
 /// A number from /proc/self/status, or zero if the field is absent.

@@ -133,11 +133,16 @@ const char *survey(Pages pages, std::vector<Area> &parts) {
   if (const char *objection = objection_to_process(areas)) return objection;
 
   std::uint64_t covered = pages.first;
+  std::uint64_t previous_end = 0;
   for (const Area &area : areas) {
+    const bool follows_gap = std::exchange(previous_end, area.pages.end) != area.pages.first;
     const Pages part = overlap(area.pages, {covered, pages.end});
     if (part.size() == 0) continue;
     if (part.first != covered) break;
     if (const char *objection = is_ours(area) ? nullptr : objection_to_area(area)) return objection;
+    if (area.has_flag("gd") && follows_gap && part.first == area.pages.first) {
+      return "the memory is in the stack's lowest page, from which the stack grows";
+    }
     parts.push_back(area);
     parts.back().pages = part;
     parts.back().offset += part.first - area.pages.first;
@@ -193,7 +198,7 @@ void release(Pages pages) {
       continue;
     }
     if (areas.empty()) areas = read_memory_map(false);
-    // With no descriptor left to read the list, the pages stay shared and keep their contents.
+    // If the list cannot be read, the pages stay shared and keep their contents.
     if (!areas.empty()) restore({run->first, run->second.end}, run->second.traits, areas);
     run = runs.erase(run);
   }

@@ -1,4 +1,6 @@
 /* Child processes get their own copy of a window's memory. */
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,6 +47,26 @@ SCENARIO(fork_copies_window_memory, PROMISE) {
   MPI_Alloc_mem(3 * PAGE, MPI_INFO_NULL, &memory);
   fork_beside(memory, 3 * PAGE);
   MPI_Free_mem(memory);
+}
+
+SCENARIO(fork_copies_with_no_descriptor_left, PROMISE) {
+  volatile long *memory = map_longs(PAGE);
+  MPI_Win win = expose((long *)memory, PAGE);
+  CHECK(heat(win, PAGE));
+  MPI_Barrier(comm);
+  struct rlimit before;
+  CHECK(getrlimit(RLIMIT_NOFILE, &before) == 0);
+  CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, before.rlim_max}) == 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    *memory = 3;
+    _exit(0);
+  }
+  CHECK(setrlimit(RLIMIT_NOFILE, &before) == 0);
+  CHECK(waitpid(child, NULL, 0) == child);
+  CHECK_EQUAL(*memory, 0);
+  conceal(&win);
+  munmap((long *)memory, PAGE);
 }
 
 /* Long accumulates, so that the fork is likely to come in the middle of one. */

@@ -1,5 +1,6 @@
 /* Which memory is adopted, when, and what it is like afterwards. */
 #define _GNU_SOURCE
+#include <alloca.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -58,6 +59,23 @@ SCENARIO(stack_is_adopted_and_whole_again, PROMISE) {
   adopt_middle_of(beside_live_frames, LENGTH(beside_live_frames));
   adopt_middle_of(large, LENGTH(large));
   CHECK_EQUAL(stack_size(), before);
+}
+
+/* Returns the start of a page that is below every frame so far. */
+static long *deepen_stack(size_t bytes) {
+  volatile char *frame = alloca(bytes);
+  frame[0] = 0;
+  return (long *)((uintptr_t)frame / PAGE * PAGE);
+}
+
+/* A large local array may begin in the stack's lowest page, and its owner may then only compute. */
+SCENARIO(stack_grows_past_a_window, PROMISE) {
+  long *lowest = deepen_stack(1 << 20);
+  MPI_Win win = expose(lowest, sizeof(long));
+  heat(win, sizeof(long));
+  *deepen_stack(2 << 20) = 1;
+  CHECK_EQUAL(add_to_next(win, 0, 1), 0);
+  conceal(&win);
 }
 
 static void check_stays_messaged(long *memory, const char *reason) {
