@@ -160,6 +160,8 @@ RequestPtr Window::route_and_issue(const Transfer &transfer, const Place &place,
           return link.send_transfer(transfer, place.offset, wants_request);
         }
       } else if (!target.link || target.link->is_settled()) {
+        // With no flush to do this, each notification or MPI_Win_complete would stay a message.
+        if (target.link && !target.link->has_refusal()) collect(rank);
         route = entry->route.get();
         target.route.store(route, std::memory_order_release);
         section.emplace();

@@ -167,6 +167,7 @@ void Window::require_no_epoch() {
 }
 
 void Window::close() {
+  if (std::exchange(is_closed_, true)) return;
   lease_borrowed_memory();
   finish_all_messages_then([&] {
     barrier();

@@ -47,6 +47,10 @@ class FairLock {
   bool unlock(LockKind kind) { return has_queue(word_.fetch_sub(weight(kind))); }
 
   bool is_awaited() const { return has_queue(word_.load()); }
+  Ticket first_in_queue() const { return head(word_.load()); }
+  bool is_held(LockKind kind) const {
+    return (word_.load() & (kind == LockKind::exclusive ? writer : writer - 1)) != 0;
+  }
 
   std::string describe_holders() const {
     const std::uint64_t word = word_.load();

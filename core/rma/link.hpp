@@ -56,6 +56,7 @@ class Link final : private transport::SendObserver {
   }
   bool is_awaiting_lock() const { return !has_reached(acknowledged_, lock_sequence_); }
 
+  bool has_refusal() const { return refusal_.has_value(); }
   /// Throws, once, if the target refused an operation.
   void raise_refusal();
 

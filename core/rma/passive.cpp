@@ -1,10 +1,23 @@
 // Passive-target epochs. Locks on this host are taken in shared memory. Those on other hosts travel
 // with the epoch's first and last operations.
+#include <utility>
+
 #include "rma/window.hpp"
 
 namespace transom::rma {
 
 using transport::EngineLock;
+
+namespace {
+
+/// The last lock that this thread sent to another host, until it unlocks it.
+struct SentLock {
+  const Window *window = nullptr;
+  int rank = 0;
+};
+thread_local SentLock last_sent;
+
+}  // namespace
 
 void Window::wake_lock_waiters(int rank) {
   for (const int neighbour : neighbours_) transport::wake(targets_[neighbour].peer);
@@ -24,12 +37,26 @@ void Window::acquire(LockKind kind, int rank) {
   if (kind == LockKind::shared && lock.is_awaited()) wake_lock_waiters(rank);
 }
 
+void Window::forbid_locks(bool is_forbidden) {
+  are_locks_forbidden_ = is_forbidden;
+  locks_quickly_ = false;
+}
+
 void Window::require_locks_allowed(bool is_unchecked) {
   if (are_locks_forbidden_ && !is_unchecked) {
     fail(ErrorClass::rma_sync, description(),
          " has the info key no_locks, so a lock must pass "
          "MPI_MODE_NOCHECK");
   }
+}
+
+/// Programs avoid deadlock by taking their locks in one order, so they must be granted in it.
+void Window::await_last_lock() {
+  if (last_sent.window != this) return;
+  const int rank = std::exchange(last_sent, {}).rank;
+  // Another thread may have ended that epoch, or even that window.
+  if (rank >= size_ || shares_host_with(rank) || targets_[rank].claim < Claim::shared_lock) return;
+  if (targets_[rank].link->is_awaiting_lock()) settle(rank, Completion::remote);
 }
 
 void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
@@ -41,14 +68,17 @@ void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
   }
   require_locks_allowed(is_unchecked);
 
+  if (!is_unchecked) await_last_lock();
   if (!is_unchecked && target.control != nullptr) {
     acquire(kind, rank);
   } else if (!is_unchecked) {
     const EngineLock lock;
     begin_message(rank).send_lock(kind, false);
+    last_sent = {this, rank};
   }
   epoch_ = Epoch::none;
   may_hold_locks_ = true;
+  locks_quickly_ = host_leaders_.size() == 1 && !are_locks_forbidden_;
   target.claim = is_unchecked                  ? Claim::unchecked_lock
                  : kind == LockKind::exclusive ? Claim::exclusive_lock
                                                : Claim::shared_lock;
@@ -77,6 +107,7 @@ void Window::unlock_slowly(int rank) {
   const LockKind kind =
       target.claim == Claim::exclusive_lock ? LockKind::exclusive : LockKind::shared;
   if (is_held && target.control == nullptr) {
+    if (last_sent.window == this && last_sent.rank == rank) last_sent = {};
     send_after_reads(rank, [&](Link &link) { link.send_unlock(kind); });
   }
   // The epoch ends even if a refusal is then raised.

@@ -96,6 +96,7 @@ void Server::receive(const Header &header, const Fragment &fragment) {
       store_layout(header, fragment);
       break;
     case Verb::unlock:
+      if (!control_.lock.is_held(lock_kind_in(header))) reject(header, "unlocks no lock");
       if (control_.lock.unlock(lock_kind_in(header))) window_.wake_lock_waiters(window_.rank());
       break;
     case Verb::complete:
@@ -111,13 +112,25 @@ void Server::receive(const Header &header, const Fragment &fragment) {
 }
 
 void Server::take_lock(const Header &header) {
+  if (header.may_overtake && lock_kind_in(header) != LockKind::shared) {
+    reject(header, "wants an exclusive lock out of turn");
+  }
   if (control_.lock.try_lock(lock_kind_in(header), header.rank)) {
     if (header.acknowledges) reply(Verb::acknowledgement, header, true);
     return;
   }
   behind_lock_.try_emplace(header.rank);
-  waiters_.push_back({header, control_.lock.join_queue(), Clock::now()});
+  waiters_.push_back({header, control_.lock.join_queue(), time_to_overtake(header)});
   lock_queues().set(this, true);
+}
+
+/// An origin waits longer each time that it passes the same waiter. Otherwise readers whose epochs
+/// overlap could keep a writer out for ever.
+Clock::time_point Server::time_to_overtake(const Header &lock_request) {
+  if (!lock_request.may_overtake) return Clock::time_point::max();
+  const FairLock::Ticket first = control_.lock.first_in_queue();
+  if (std::exchange(overtaken_ticket_, first) != first) turns_behind_.clear();
+  return Clock::now() + ++turns_behind_[lock_request.rank] * overtake_after;
 }
 
 void Server::resume(const Header &lock_request) {
@@ -144,8 +157,7 @@ void Server::serve_lock_queue() {
   }
   const auto now = Clock::now();
   for (Waiter &waiter : waiters_) {
-    if (now - waiter.since < overtake_after) break;
-    if (waiter.request.may_overtake && !waiter.has_overtaken && lock.try_share_out_of_turn()) {
+    if (now >= waiter.overtakes_at && !waiter.has_overtaken && lock.try_share_out_of_turn()) {
       waiter.has_overtaken = true;
       resume(waiter.request);
     }

@@ -39,7 +39,7 @@ class Server {
   struct Waiter {
     Header request;
     FairLock::Ticket ticket;
-    Clock::time_point since;
+    Clock::time_point overtakes_at;
     bool has_overtaken = false;
   };
 
@@ -49,6 +49,7 @@ class Server {
   };
 
   void take_lock(const Header &header);
+  Clock::time_point time_to_overtake(const Header &lock_request);
   void resume(const Header &lock_request);
   void store_layout(const Header &header, const transport::Fragment &fragment);
   const datatype::Datatype &type_in(const Header &header);
@@ -63,6 +64,9 @@ class Server {
   Exposure &exposure_;
   std::unordered_map<int, Layouts> layouts_;
   std::list<Waiter> waiters_;
+  /// How often each origin has queued behind one first ticket.
+  FairLock::Ticket overtaken_ticket_ = 0;
+  std::unordered_map<int, int> turns_behind_;
   /// What each waiting origin sent after its lock.
   std::unordered_map<int, std::deque<Stored>> behind_lock_;
   std::vector<std::byte> fetched_;

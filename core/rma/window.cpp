@@ -61,6 +61,7 @@ void Window::require_no_access_epoch(const char *action) {
     fail(ErrorClass::rma_sync, description(), " cannot ", action, " while ", describe_epoch());
   }
   may_hold_locks_ = false;
+  locks_quickly_ = false;
 }
 
 void Window::attach(const void *address, std::int64_t size) {

@@ -47,7 +47,7 @@ class Window {
   Window(const Window &) = delete;
   Window &operator=(const Window &) = delete;
   void require_no_epoch();
-  /// Collective.
+  /// Collective. If it raises a refusal, it is done all the same, and a second call is local.
   void close();
   /// Local. Ends what this rank has left open, before the job's last barrier.
   void abandon();
@@ -87,7 +87,7 @@ class Window {
   void lock_all(bool is_unchecked);
   void unlock_all();
   /// The info key no_locks.
-  void forbid_locks(bool is_forbidden) { are_locks_forbidden_ = is_forbidden; }
+  void forbid_locks(bool is_forbidden);
 
   // active.cpp
   void fence(bool is_last);
@@ -161,6 +161,7 @@ class Window {
 
   // passive.cpp
   void require_locks_allowed(bool is_unchecked);
+  void await_last_lock();
   void lock_slowly(LockKind kind, int rank, bool is_unchecked);
   void unlock_slowly(int rank);
   void acquire(LockKind kind, int rank);
@@ -183,6 +184,8 @@ class Window {
   Relaxed<bool> are_locks_forbidden_;
   /// Set by a lock, and cleared by whoever finds that none is held, so that no count is needed.
   Relaxed<bool> may_hold_locks_;
+  /// As above, and also locks are allowed and all ranks are on this host.
+  Relaxed<bool> locks_quickly_;
   Relaxed<int> last_locked_;
   std::atomic<bool> is_messaging_{false};
   Flavour flavour_;
@@ -196,6 +199,7 @@ class Window {
   std::vector<int> neighbours_;
   std::vector<int> host_leaders_;
   std::uint32_t barriers_ = 0;
+  bool is_closed_ = false;
   std::vector<int> started_;
   std::vector<int> posted_;
   Relaxed<bool> is_exposed_;
@@ -260,10 +264,9 @@ inline void Window::flush(int rank, Completion completion) {
 
 inline void Window::lock(LockKind kind, int rank, bool is_unchecked) {
   if (static_cast<unsigned>(rank) < static_cast<unsigned>(size_) && epoch_ == Epoch::none &&
-      may_hold_locks_ && !is_unchecked && !are_locks_forbidden_) [[likely]] {
+      locks_quickly_ && !is_unchecked) [[likely]] {
     Target &target = targets_[rank];
-    if (target.claim == Claim::none && target.control != nullptr &&
-        target.control->lock.try_lock(kind, rank_)) [[likely]] {
+    if (target.claim == Claim::none && target.control->lock.try_lock(kind, rank_)) [[likely]] {
       target.claim = kind == LockKind::exclusive ? Claim::exclusive_lock : Claim::shared_lock;
       return;
     }

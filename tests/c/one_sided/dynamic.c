@@ -66,6 +66,33 @@ SCENARIO(access_outside_any_region, ONCE | PROMISE) {
   free(memory);
 }
 
+/* MPI_Win_complete does not wait for the target, so from another host the refusal can come later.
+ */
+SCENARIO(late_refusal_leaves_a_window_that_can_be_freed, ONCE | PROMISE) {
+  int memory = 0, errors = 0;
+  MPI_Win win = open_dynamic();
+  MPI_Group origin = group_of(previous), target = group_of(next);
+  MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+  MPI_Win_attach(win, &memory, sizeof memory);
+  const MPI_Aint address = address_on_next(&memory);
+  for (int value = 1; value <= 2; value++) {
+    MPI_Win_post(origin, 0, win);
+    MPI_Win_start(target, 0, win);
+    errors += MPI_Put(&value, 1, MPI_INT, next, address, 1, MPI_INT, win) != MPI_SUCCESS;
+    errors += MPI_Win_complete(win) != MPI_SUCCESS;
+    MPI_Win_wait(win);
+    if (value == 1) MPI_Win_detach(win, &memory);
+    MPI_Barrier(comm);
+  }
+  if (MPI_Win_free(&win) != MPI_SUCCESS) {
+    errors++;
+    CHECK_ERROR(MPI_Win_free(&win), MPI_SUCCESS);
+  }
+  CHECK(errors == 1 && memory == 1);
+  MPI_Group_free(&origin);
+  MPI_Group_free(&target);
+}
+
 /* malloc tends to give the same address again, where a stale mapping would swallow the put. */
 SCENARIO(attach_again_within_an_epoch, ONCE) {
   enum { COUNT = 50000, MIDDLE = COUNT / 2 };

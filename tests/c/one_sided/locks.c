@@ -1,5 +1,6 @@
 /* Locks exclude, share and starve nobody, and passive targets always progress. */
 #include <sched.h>
+#include <unistd.h>
 
 #include "window.h"
 
@@ -62,6 +63,45 @@ SCENARIO(locks_on_several_targets, EVERY_FLAVOR) {
   }
   for (int target = 0; target < ranks; target++) MPI_Win_unlock(target, w.win);
   for (int target = 0; target < ranks; target++) CHECK_EQUAL(turns[target], turns[0]);
+  close_window(&w);
+}
+
+/* No flush comes between the locks, so only the library can keep them in order. */
+SCENARIO(locks_in_one_order_do_not_deadlock, ALLOCATE | HEAP | PROMISE) {
+  Window w = open_window(1, sizeof(int));
+  for (int round = 0; round < 10; round++) {
+    MPI_Barrier(comm);
+    for (int target = 0; target < ranks; target++)
+      MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, w.win);
+    CHECK_EQUAL(add(&w, ranks - 1, 0, 1) / ranks, round);
+    for (int target = 0; target < ranks; target++) MPI_Win_unlock(target, w.win);
+  }
+  close_window(&w);
+}
+
+/* Two readers keep each lock-all epoch open until the other has begun its next, if that comes soon.
+ * Between hosts such a lock may pass the writer, but not for ever. */
+SCENARIO(overlapping_lock_alls_let_a_writer_in, ALLOCATE | PROMISE) {
+  if (ranks < 3) return;
+  Window w = open_window(2, sizeof(int));
+  const double deadline = seconds_now() + 30;
+  if (rank == 0) {
+    for (int i = 0; i < 2; i++)
+      MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);
+    lock_root(&w, EXCLUSIVE);
+    add(&w, 0, 0, 1);
+    unlock_root(&w, EXCLUSIVE);
+  }
+  for (int round = 0, served = rank < ranks - 2; !served; round++) {
+    lock_root(&w, ALL_SHARED);
+    served = add(&w, 0, 0, 0);
+    const int epochs = add(&w, 0, 1, 1) + 1;
+    if (round == 0) MPI_Send(NULL, 0, MPI_BYTE, 0, 0, comm);
+    const double limit = seconds_now() + 0.15;
+    while (!served && add(&w, 0, 1, 0) == epochs && seconds_now() < limit) usleep(1000);
+    unlock_root(&w, ALL_SHARED);
+    CHECK(seconds_now() < deadline);
+  }
   close_window(&w);
 }
 
