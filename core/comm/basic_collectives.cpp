@@ -9,11 +9,30 @@ Buffer bytes_at(const void *address, std::size_t bytes) {
   return {address, static_cast<std::int64_t>(bytes)};
 }
 
+struct BitwiseOr final : Reducer {
+  BitwiseOr() {
+    kernel = datatype::dense_kernel(datatype::Element::uint8, datatype::Operation::bit_or);
+  }
+  void apply(const Buffer &inout, const Buffer &in) const override {
+    kernel(inout.address, in.address, in.count);
+  }
+};
+
 }  // namespace
 
 void barrier(Communicator &communicator) {
   Collective collective(communicator);
   collective.run(barrier({collective, communicator}));
+}
+
+bool holds_anywhere(Communicator &communicator, bool condition) {
+  const std::uint8_t own = condition ? 1 : 0;
+  std::uint8_t any = 0;
+  const BitwiseOr reducer;
+  Collective collective(communicator);
+  collective.run(
+      allreduce({collective, communicator}, bytes_at(&own, 1), bytes_at(&any, 1), reducer));
+  return any != 0;
 }
 
 void allgather_bytes(Communicator &communicator, const void *mine, void *all,

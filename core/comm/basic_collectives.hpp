@@ -8,6 +8,8 @@
 namespace transom::comm {
 
 void barrier(Communicator &communicator);
+/// Whether it is true on any rank.
+bool holds_anywhere(Communicator &communicator, bool condition);
 void allgather_bytes(Communicator &communicator, const void *mine, void *all,
                      std::size_t bytes_each);
 void broadcast_bytes(Communicator &communicator, void *data, std::size_t bytes, int root);
