@@ -29,6 +29,7 @@ namespace counters {
 extern Counter errors;
 extern Counter windows;
 extern Counter network_messages;
+extern Counter rdma_transfers;
 extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;

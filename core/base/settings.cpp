@@ -56,6 +56,11 @@ Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
 Setting network_timeout(
     "TRANSOM_NETWORK_TIMEOUT", 60, 0, 1'000'000,
     "Seconds after which a silent rank on another host ends the job. Zero means never.");
+Setting rdma("TRANSOM_RDMA", {"auto", "off", "always"},
+             "When large puts and gets between hosts use registered memory: where the hardware "
+             "does RDMA, never, or even over TCP.");
+Setting rdma_bytes("TRANSOM_RDMA_BYTES", 1 << 20, 1, std::int64_t{1} << 30,
+                   "The shortest put or get that uses registered memory.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
@@ -67,8 +72,9 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
                          "receives. Past it, senders wait for each receive.");
 
 std::span<Setting *const> all() {
-  static const std::array table{&adoption,    &network_timeout,  &spin_microseconds,
-                                &eager_bytes, &unexpected_bytes, &trace_events};
+  static const std::array table{&adoption,         &network_timeout,   &rdma,
+                                &rdma_bytes,       &spin_microseconds, &eager_bytes,
+                                &unexpected_bytes, &trace_events};
   return table;
 }
 

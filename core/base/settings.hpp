@@ -45,9 +45,12 @@ class Setting {
 namespace settings {
 
 enum class Adoption { automatic, off, always };
+enum class Rdma { automatic, off, always };
 
 extern Setting adoption;
 extern Setting network_timeout;
+extern Setting rdma;
+extern Setting rdma_bytes;
 extern Setting spin_microseconds;
 extern Setting eager_bytes;
 extern Setting unexpected_bytes;

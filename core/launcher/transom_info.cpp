@@ -14,6 +14,7 @@
 #include "launcher/handover.hpp"
 #include "launcher/words.hpp"
 #include "rma/adoption/support.hpp"
+#include "transport/network/fabric.hpp"
 
 namespace transom::launcher {
 namespace {
@@ -72,6 +73,7 @@ void print_machine() {
   const bool is_known = sched_getaffinity(0, sizeof usable, &usable) == 0;
   print_row("Usable processors", is_known ? text(CPU_COUNT(&usable)) : "unknown");
   print_row("Page adoption", rma::describe_adoption_support());
+  print_row("UCX", transport::describe_ucx_support());
   print_row("PMIx", bootstrap::describe_pmix_support());
   const auto remote = find_remote_launcher();
   print_row("Launcher for other hosts", remote ? remote->path : "none on PATH");

@@ -57,6 +57,11 @@ void before_fork() {
   {
     const EngineLock lock;
     adoption::set_forking(true);
+  }
+  transport::wait_until([] { return !adoption::has_pins(); },
+                        [] { return text("has returned; fork waits for RDMA transfers"); });
+  {
+    const EngineLock lock;
     const std::vector<Region *> regions = adopted_regions();
     if (regions.empty()) return;
     for (Region *region : regions) region->withdraw();

@@ -62,6 +62,15 @@ void Link::expect(const Transfer &transfer, std::int64_t bytes, RequestPtr reque
 }
 
 RequestPtr Link::send_transfer(const Transfer &transfer, std::int64_t offset, bool wants_request) {
+  if (!Borrower::suits(transfer, address_.peer))
+    return send_in_messages(transfer, offset, wants_request);
+  RequestPtr request = wants_request ? std::make_shared<TransferRequest>(transfer.rank) : nullptr;
+  borrower_.start(transfer, offset, request);
+  return request;
+}
+
+RequestPtr Link::send_in_messages(const Transfer &transfer, std::int64_t offset,
+                                  bool wants_request) {
   Header header{.verb = Verb::transfer,
                 .action = transfer.action,
                 .variant = static_cast<std::uint8_t>(transfer.operation),
@@ -133,13 +142,14 @@ void Link::find_region(std::int64_t address, Query &query) {
 bool Link::has_room_for(const Transfer &transfer) const {
   if (is_settled()) return true;
   if (issued_ - acknowledged_ >= most_unacknowledged_messages) return false;
+  if (Borrower::suits(transfer, address_.peer)) return borrower_.has_room();
   if (!is_awaiting_lock()) return unacknowledged_bytes_ < most_unacknowledged_bytes;
   return unacknowledged_bytes_ + transfer.origin.bytes() <= most_bytes_behind_lock;
 }
 
 Link::Goal Link::remote_goal() {
   if (promised_ != issued_) issue({.verb = Verb::flush, .acknowledges = true}, Urgency::deferred);
-  return {issued_, sends_started_, fetches_started_};
+  return {issued_, sends_started_, fetches_started_, borrower_.started()};
 }
 
 void Link::raise_refusal() {
@@ -185,6 +195,8 @@ void Link::receive(const Header &header, const transport::Fragment &fragment) {
     if (!refusal_)
       refusal_.emplace(ErrorClass::rma_range, "an earlier transfer was refused: " + cause);
     if (Transfer::fetches(header.action) && !fetches_.empty()) finish_fetch();
+  } else if (header.verb == Verb::lent || header.verb == Verb::taken_back) {
+    borrower_.receive(header, fragment);
   }
   if (!header.acknowledges || !fragment.is_last) return;
   if (!is_awaiting_lock()) lock_sequence_.store(header.sequence, std::memory_order_relaxed);

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "comm/request.hpp"
+#include "rma/loans.hpp"
 #include "rma/wire.hpp"
 
 namespace transom::rma {
@@ -22,6 +23,7 @@ class Link final : private transport::SendObserver {
     std::uint32_t acknowledged;
     std::uint32_t sent;
     std::uint32_t fetched;
+    std::uint32_t loans;
   };
 
   /// Where the answer to find_region goes.
@@ -42,17 +44,19 @@ class Link final : private transport::SendObserver {
 
   /// Whether flow control lets this transfer go without a flush first.
   bool has_room_for(const Transfer &transfer) const;
-  bool is_settled() const { return acknowledged_ == issued_; }
-  /// The target may still be reading its window for a get, even after later messages.
-  bool has_large_fetch() const { return !has_reached(fetched_, last_large_fetch_); }
+  bool is_settled() const { return acknowledged_ == issued_ && borrower_.is_idle(); }
+  /// A transfer may still be using the target's memory when a later message takes effect there.
+  bool can_be_overtaken() const { return has_large_fetch() || !borrower_.is_idle(); }
 
   /// The origin's buffers are free again.
-  Goal local_goal() const { return {acknowledged_, sends_started_, fetches_started_}; }
+  Goal local_goal() const {
+    return {acknowledged_, sends_started_, fetches_started_, borrower_.started()};
+  }
   /// The operations have taken effect. Asks the target to say so, if it will not anyway.
   Goal remote_goal();
   bool has_met(const Goal &goal) const {
     return has_reached(acknowledged_, goal.acknowledged) && has_reached(sent_, goal.sent) &&
-           has_reached(fetched_, goal.fetched);
+           has_reached(fetched_, goal.fetched) && borrower_.has_finished(goal.loans);
   }
   bool is_awaiting_lock() const { return !has_reached(acknowledged_, lock_sequence_); }
 
@@ -63,6 +67,8 @@ class Link final : private transport::SendObserver {
   void receive(const Header &header, const transport::Fragment &fragment);
 
  private:
+  friend Borrower;
+
   struct Fetch {
     datatype::Buffer result;
     datatype::DatatypePtr type;
@@ -73,6 +79,8 @@ class Link final : private transport::SendObserver {
 
   bool issue(Header header, transport::Urgency urgency, const datatype::Buffer &data = {},
              SendObserver *observer = nullptr, int granule = 1);
+  RequestPtr send_in_messages(const Transfer &transfer, std::int64_t offset, bool wants_request);
+  bool has_large_fetch() const { return !has_reached(fetched_, last_large_fetch_); }
   void describe_type(const datatype::Datatype &type, Header &header);
   void expect(const Transfer &transfer, std::int64_t bytes, RequestPtr request);
   void finish_fetch();
@@ -95,6 +103,7 @@ class Link final : private transport::SendObserver {
   std::atomic<std::uint32_t> fetched_{0};
   std::deque<Fetch> fetches_;
 
+  Borrower borrower_{*this};
   std::deque<Query *> queries_;
   /// The serial numbers of the types that the target remembers.
   std::array<std::uint64_t, layout_slots> layouts_{};

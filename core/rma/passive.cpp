@@ -84,12 +84,12 @@ void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
                                                : Claim::shared_lock;
 }
 
-/// Sends a message that lets others at the target's memory, once our gets have left it.
+/// Sends a message that lets others at the target's memory, once our transfers have left it.
 void Window::send_after_reads(int rank, FunctionRef<void(Link &)> send) {
   {
     const EngineLock lock;
     Link &link = begin_message(rank);
-    if (!link.has_large_fetch()) return send(link);
+    if (!link.can_be_overtaken()) return send(link);
   }
   settle(rank, Completion::local);
   const EngineLock lock;

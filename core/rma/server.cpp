@@ -69,7 +69,8 @@ void Server::reply(Verb verb, const Header &request, bool acknowledges, const Bu
   const Header header{.verb = verb,
                       .action = request.action,
                       .acknowledges = acknowledges,
-                      .sequence = request.sequence};
+                      .sequence = request.sequence,
+                      .index = request.index};
   window_.address_of(request.rank).send(header, transport::Urgency::normal, data, observer);
 }
 
@@ -92,6 +93,13 @@ void Server::receive(const Header &header, const Fragment &fragment) {
       return transfer(header, fragment);
     case Verb::lock:
       return take_lock(header);
+    case Verb::borrow: {
+      const std::string answer = lender_.lend(header, exposure_);
+      return reply(Verb::lent, header, true, {answer.data(), std::ssize(answer)});
+    }
+    case Verb::give_back:
+      lender_.take_back(header);
+      return reply(Verb::taken_back, header, true);
     case Verb::layout:
       store_layout(header, fragment);
       break;

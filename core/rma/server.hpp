@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rma/exposure.hpp"
+#include "rma/loans.hpp"
 #include "rma/wire.hpp"
 
 namespace transom::rma {
@@ -63,6 +64,7 @@ class Server {
   Control &control_;
   Exposure &exposure_;
   std::unordered_map<int, Layouts> layouts_;
+  Lender lender_;
   std::list<Waiter> waiters_;
   /// How often each origin has queued behind one first ticket.
   FairLock::Ticket overtaken_ticket_ = 0;

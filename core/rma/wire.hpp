@@ -18,12 +18,16 @@ enum class Verb : std::uint8_t {
   flush,
   complete,
   notify,
+  borrow,
+  give_back,
   // From an origin to a target, at once.
   find_region,
   // From a target to an origin.
   acknowledgement,
   fetched,
   refusal,
+  lent,
+  taken_back,
   region,
   post,
   // Between equals.
@@ -55,7 +59,8 @@ struct Header {
   std::uint32_t window = 0;
   std::int32_t rank = 0;
   std::uint32_t sequence = 0;
-  /// Of a predefined type, a layout's slot, a notification counter or a barrier's round.
+  /// Of a predefined type, a layout's slot, a notification counter, a loan's ticket or a barrier's
+  /// round.
   std::int64_t index = 0;
   std::int64_t offset = 0;
   std::int64_t count = 0;

@@ -15,7 +15,8 @@ State::State(bootstrap::Bootstrap &launcher)
       host(launcher),
       shared(host, rank) {
   if (static_cast<int>(host.members().size()) != size) {
-    network = std::make_unique<NetworkChannel>(launcher);
+    network = std::make_unique<NetworkChannel>(
+        launcher, [](Fabric::Listener &listener) { return open_ucx(listener); }, deliver);
   }
   if (size > 1) launcher.fence();
   host.join(launcher);

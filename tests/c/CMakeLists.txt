@@ -51,6 +51,17 @@ if(UCX_FOUND)
     add_scenarios(${folder}.two_hosts ${folder} 4 LAUNCH --virtual-hosts 2)
   endforeach()
   add_scenarios(rma.three_hosts rma 3 LAUNCH --virtual-hosts 3)
+
+  # With a threshold of 8 bytes, nearly every put and get takes the way of large ones.
+  add_scenarios(rma.rdma rma 4 LAUNCH --virtual-hosts 2
+                ENVIRONMENT TRANSOM_RDMA=always TRANSOM_RDMA_BYTES=8 TRANSOM_ADOPTION=always)
+  foreach(adoption off always)
+    add_scenarios(rdma.adoption_${adoption} adoption 4 LAUNCH --virtual-hosts 2
+                  ARGUMENTS rdma_carries_large_transfers_only rdma_stays_inside_its_lock
+                            rdma_arrives_before_its_notification rdma_falls_back_to_messages
+                            rdma_meets_adoption_and_fork
+                  ENVIRONMENT TRANSOM_RDMA=always TRANSOM_ADOPTION=${adoption})
+  endforeach()
   add_scenarios(collectives.three_hosts collectives 7 LAUNCH --virtual-hosts 3 ARGUMENTS --steps=20)
 endif()
 

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
 #include "base/counters.hpp"
@@ -45,6 +46,8 @@ struct Run {
 struct Ledger {
   /// Adopted pages, by their first address.
   std::map<std::uint64_t, Run> runs;
+  std::vector<Pages> pins;
+  std::atomic<bool> has_pins{false};
   std::int64_t measured_survey_cost = 0;
   std::int64_t survey_cost = 0;
   bool is_forking = false;
@@ -155,6 +158,9 @@ const char *survey(Pages pages, std::vector<Area> &parts) {
 
 Outcome adopt(Pages pages) {
   if (ledger().is_forking) return {"the process is forking"};
+  for (const Pages pinned : ledger().pins) {
+    if (overlap(pinned, pages).size() != 0) return {"an RDMA transfer was using the pages"};
+  }
   if (ledger().has_private_view) {
     return {"other threads ran while an earlier window's pages were given back without a guard"};
   }
@@ -214,6 +220,24 @@ bool is_adopted(Pages pages) {
   }
   return covered >= pages.end;
 }
+
+// A pin is one more use of the runs under it. No run can appear there meanwhile, so release() finds
+// the same ones.
+void pin(Pages pages) {
+  ledger().pins.push_back(pages);
+  ledger().has_pins = true;
+  const auto end = cut_runs_at(pages.end);
+  for (auto run = cut_runs_at(pages.first); run != end; ++run) ++run->second.uses;
+}
+
+void unpin(Pages pages) {
+  auto &pins = ledger().pins;
+  release(pages);
+  pins.erase(std::find(pins.begin(), pins.end(), pages));
+  ledger().has_pins = !pins.empty();
+}
+
+bool has_pins() { return ledger().has_pins; }
 
 std::int64_t estimate_cost(std::int64_t bytes) {
   return fixed_cost + ledger().survey_cost + bytes / 1024 * copy_cost_per_kib;

@@ -11,6 +11,7 @@ struct Pages {
   std::uint64_t first = 0;
   std::uint64_t end = 0;
 
+  bool operator==(const Pages &) const = default;
   std::uint64_t size() const { return end - first; }
   bool contains(std::uint64_t address) const { return first <= address && address < end; }
 };
@@ -26,6 +27,13 @@ struct Outcome {
 Outcome adopt(Pages pages);
 void release(Pages pages);
 bool is_adopted(Pages pages);
+
+/// Until unpin(), the pages stay as they are: adopt() refuses them, and a release() takes effect
+/// only then. Nothing may be pinned during a fork.
+void pin(Pages pages);
+void unpin(Pages pages);
+/// Needs no lock.
+bool has_pins();
 
 /// Nanoseconds to adopt so many more bytes, and to give them back.
 std::int64_t estimate_cost(std::int64_t bytes);

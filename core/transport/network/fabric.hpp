@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "transport/rdma.hpp"
+
 namespace transom::transport {
 
 /// All that the network channel needs from UCX. It serves one thread at a time.
@@ -34,9 +36,20 @@ class Fabric {
   virtual bool progress() = 0;
   /// Returns a descriptor that becomes readable when progress() has work, or -1 if it has already.
   virtual int arm() = 0;
+
+  /// Whether this end can take part in remote copies.
+  virtual bool offers_rdma() const = 0;
+  /// Whether hardware would make them, for a connected peer.
+  virtual bool has_rdma_device_to(int peer) const = 0;
+  /// This alone may be called by a listener.
+  virtual std::unique_ptr<Registration> register_memory(std::span<std::byte> memory,
+                                                        Reach reach) = 0;
+  virtual void copy(const RemoteCopy &copy) = 0;
 };
 
 /// Loads UCX, or fails with the reason that it cannot.
 std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener);
+/// For transom-info.
+std::string describe_ucx_support();
 
 }  // namespace transom::transport

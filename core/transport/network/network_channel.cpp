@@ -22,15 +22,17 @@ constexpr std::size_t eager_push_bytes = 32 << 10;
 /// Precedes the fabric's address in what a rank publishes.
 struct Card {
   std::uint64_t token;
-  std::array<char, 72> host;
+  std::array<char, 71> host;
+  bool offers_rdma;
 };
 
 }  // namespace
 
-NetworkChannel::NetworkChannel(bootstrap::Bootstrap &launcher)
-    : launcher_(launcher), fabric_(open_ucx(*this)) {
+NetworkChannel::NetworkChannel(bootstrap::Bootstrap &launcher, OpenFabric open_fabric,
+                               Deliver deliver)
+    : launcher_(launcher), deliver_(deliver), fabric_(open_fabric(*this)) {
   if (getrandom(&token_, sizeof token_, 0) < 0) fail_system("get random bytes");
-  Card card{token_, {}};
+  Card card{token_, {}, fabric_->offers_rdma()};
   gethostname(card.host.data(), card.host.size() - 1);
   launcher.put(address_key, std::string(reinterpret_cast<const char *>(&card), sizeof card) +
                                 fabric_->address());
@@ -47,7 +49,22 @@ NetworkChannel::Peer &NetworkChannel::peer_at(int rank) {
   peer.token = card.token;
   peer.host = card.host.data();
   peer.address = published.substr(sizeof card);
+  if (!card.offers_rdma || !fabric_->offers_rdma()) peer.has_rdma = false;
   return peer;
+}
+
+void NetworkChannel::connect(Peer &peer) {
+  if (!peer.address.empty()) fabric_->connect(peer.rank, std::exchange(peer.address, {}));
+}
+
+bool NetworkChannel::has_rdma_to(int rank) {
+  Peer &peer = peer_at(rank);
+  if (!peer.has_rdma) {
+    connect(peer);
+    peer.has_rdma = static_cast<settings::Rdma>(settings::rdma.value()) == settings::Rdma::always ||
+                    fabric_->has_rdma_device_to(rank);
+  }
+  return *peer.has_rdma;
 }
 
 NetworkChannel::Outgoing &NetworkChannel::new_packet(Peer &peer, PacketKind kind) {
@@ -98,7 +115,7 @@ void NetworkChannel::push() {
     Outgoing &outgoing = unpushed_.front();
     Peer &peer = *outgoing.peer;
     if (peer.open == &outgoing) peer.open = nullptr;
-    if (!peer.address.empty()) fabric_->connect(peer.rank, std::exchange(peer.address, {}));
+    connect(peer);
     in_flight_.splice(in_flight_.end(), unpushed_, outgoing.position);
     if (fabric_->send(peer.rank, outgoing.packet.bytes(), &outgoing)) recycle(in_flight_, outgoing);
   }
@@ -109,6 +126,10 @@ bool NetworkChannel::poll() {
   push();
   is_in_fabric_ = true;
   const bool has_moved = fabric_->progress();
+  // Not in push(): a copy that ends at once sends, and push() may run in the middle of a message.
+  for (; !unstarted_copies_.empty(); unstarted_copies_.pop_front()) {
+    fabric_->copy(unstarted_copies_.front());
+  }
   is_in_fabric_ = false;
   push();
   return has_moved;
@@ -123,7 +144,7 @@ void NetworkChannel::accept(Peer &peer, std::span<const std::byte> frames) {
   for_each_frame(frames, [&](const Frame &frame) {
     const std::int64_t offset = peer.received;
     peer.received = frame.is_last ? 0 : offset + std::ssize(frame.payload);
-    deliver(frame.protocol, {peer.rank, frame.header, frame.payload, offset, frame.is_last});
+    deliver_(frame.protocol, {peer.rank, frame.header, frame.payload, offset, frame.is_last});
   });
 }
 
@@ -152,20 +173,22 @@ void NetworkChannel::on_packet(std::span<const std::byte> bytes) {
   }
 }
 
+void NetworkChannel::lose(const Peer &peer, std::string_view cause) const {
+  die(text("rank ", launcher_.rank(), " has lost rank ", peer.rank, " on host ", peer.host, ": ",
+           cause));
+}
+
 void NetworkChannel::on_failure(int peer, const char *cause) {
-  if (is_closing_) return;
-  die(text("rank ", launcher_.rank(), " has lost rank ", peer, " on host ", peers_.at(peer).host,
-           ": ", cause));
+  if (!is_closing_) lose(peers_.at(peer), cause);
 }
 
 void NetworkChannel::check_liveness() {
   for (auto &[rank, peer] : peers_) {
     if (peer.silent_checks >= checks_per_timeout - 1) {
-      on_failure(rank, text("no answer within ", settings::network_timeout.value(),
-                            " seconds (TRANSOM_NETWORK_TIMEOUT)")
-                           .c_str());
+      lose(peer, text("no answer within ", settings::network_timeout.value(),
+                      " seconds (TRANSOM_NETWORK_TIMEOUT)"));
     }
-    if (peer.silent_checks++ == 1 && !is_closing_) new_packet(peer, PacketKind::ping);
+    if (peer.silent_checks++ == 1) new_packet(peer, PacketKind::ping);
   }
   push();
 }

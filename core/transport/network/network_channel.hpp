@@ -1,8 +1,9 @@
 #pragma once
 
-#include <deque>
+#include <atomic>
 #include <list>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -16,13 +17,23 @@ namespace transom::transport {
 /// The channel to other hosts. It packs fragments into packets, and connects on first use.
 class NetworkChannel final : public Channel, private Fabric::Listener {
  public:
+  using OpenFabric = FunctionRef<std::unique_ptr<Fabric>(Fabric::Listener &)>;
+  using Deliver = void (*)(Protocol, const Fragment &);
+
   /// Publishes this rank's address. A fence of the launcher must come before the first send.
-  explicit NetworkChannel(bootstrap::Bootstrap &launcher);
+  NetworkChannel(bootstrap::Bootstrap &launcher, OpenFabric open_fabric, Deliver deliver);
 
   bool send(const Envelope &envelope, const datatype::Buffer &data, std::int64_t &offset) override;
   bool poll() override;
   /// Sends the packets that are waiting for more fragments.
   void push();
+
+  // As in rdma.hpp.
+  bool has_rdma_to(int rank);
+  std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach) {
+    return fabric_->register_memory(memory, reach);
+  }
+  void start_copy(RemoteCopy copy) { unstarted_copies_.push_back(std::move(copy)); }
 
   /// As Fabric::arm().
   int arm() { return fabric_->arm(); }
@@ -30,8 +41,10 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   void check_liveness();
   static constexpr int checks_per_timeout = 4;
 
-  /// From now on peers may leave.
+  /// From now on peers may leave. One that stays silent for the whole timeout still ends the job.
   void begin_closing() { is_closing_ = true; }
+  /// Needs no lock.
+  bool is_closing() const { return is_closing_; }
 
  private:
   struct Peer;
@@ -47,6 +60,8 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
     std::string host;
     /// Emptied once it is connected.
     std::string address;
+    /// Empty until a large transfer asks, unless the peer offers none.
+    std::optional<bool> has_rdma;
 
     std::uint32_t next_sent = 0;
     /// Its last packet, if that is unsent and takes more frames.
@@ -60,6 +75,8 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   };
 
   Peer &peer_at(int rank);
+  void connect(Peer &peer);
+  [[noreturn]] void lose(const Peer &peer, std::string_view cause) const;
   Outgoing &new_packet(Peer &peer, PacketKind kind);
   void recycle(std::list<Outgoing> &from, Outgoing &packet);
   void accept(Peer &peer, std::span<const std::byte> frames);
@@ -69,13 +86,15 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   void on_failure(int peer, const char *cause) override;
 
   bootstrap::Bootstrap &launcher_;
+  Deliver deliver_;
   std::uint64_t token_ = 0;
   std::unordered_map<int, Peer> peers_;
   std::list<Outgoing> unpushed_;
   std::list<Outgoing> in_flight_;
   std::list<Outgoing> spare_;
+  std::list<RemoteCopy> unstarted_copies_;
   bool is_in_fabric_ = false;
-  bool is_closing_ = false;
+  std::atomic<bool> is_closing_{false};
   /// Last, since its end cancels sends, whose callbacks use the members above.
   std::unique_ptr<Fabric> fabric_;
 };

@@ -3,12 +3,15 @@
 
 #ifdef TRANSOM_UCX_LIBRARY
 
+#include <unistd.h>
+
 #include <array>
 #include <cstdlib>
 #include <unordered_map>
 
+#include "base/settings.hpp"
 #include "base/threads.hpp"
-#include "transport/network/ucx_library.hpp"
+#include "transport/network/ucx_rdma.hpp"
 
 namespace transom::transport {
 namespace {
@@ -34,24 +37,32 @@ UcxLibrary load_with_defaults() {
   return {};
 }
 
+/// Asking UCX for RMA makes it set up more for each endpoint, so a host that cannot gain does not.
+bool wants_rdma() {
+  const auto policy = static_cast<settings::Rdma>(settings::rdma.value());
+  return policy == settings::Rdma::always ||
+         (policy == settings::Rdma::automatic && access("/dev/infiniband", F_OK) == 0);
+}
+
 class UcxFabric final : public Fabric {
  public:
   explicit UcxFabric(Listener &listener) : listener_(listener) {
     ucp_config_t *config = nullptr;
-    check(ucx_.ucp_config_read(nullptr, nullptr, &config), "read its settings");
+    ucx_.check(ucx_.ucp_config_read(nullptr, nullptr, &config), "read its settings");
     ucp_params_t wanted{};
     wanted.field_mask = UCP_PARAM_FIELD_FEATURES;
     wanted.features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
+    if (offers_rdma_) wanted.features |= UCP_FEATURE_RMA;
     const ucs_status_t status =
         ucx_.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR, &wanted, config, &context_);
     ucx_.ucp_config_release(config);
-    check(status, "start");
+    ucx_.check(status, "start");
 
     ucp_worker_params_t mode{};
     mode.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
     mode.thread_mode = UCS_THREAD_MODE_SERIALIZED;
-    check(ucx_.ucp_worker_create(context_, &mode, &worker_), "make a worker");
-    check(ucx_.ucp_worker_get_efd(worker_, &events_), "give a descriptor to sleep on");
+    ucx_.check(ucx_.ucp_worker_create(context_, &mode, &worker_), "make a worker");
+    ucx_.check(ucx_.ucp_worker_get_efd(worker_, &events_), "give a descriptor to sleep on");
 
     ucp_am_handler_param_t handler{};
     handler.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
@@ -59,7 +70,7 @@ class UcxFabric final : public Fabric {
     handler.id = message_id;
     handler.cb = on_message;
     handler.arg = this;
-    check(ucx_.ucp_worker_set_am_recv_handler(worker_, &handler), "receive messages");
+    ucx_.check(ucx_.ucp_worker_set_am_recv_handler(worker_, &handler), "receive messages");
   }
 
   ~UcxFabric() override {
@@ -70,7 +81,7 @@ class UcxFabric final : public Fabric {
   std::string address() const override {
     ucp_address_t *bytes = nullptr;
     std::size_t size = 0;
-    check(ucx_.ucp_worker_get_address(worker_, &bytes, &size), "give its address");
+    ucx_.check(ucx_.ucp_worker_get_address(worker_, &bytes, &size), "give its address");
     std::string copy(reinterpret_cast<const char *>(bytes), size);
     ucx_.ucp_worker_release_address(worker_, bytes);
     return copy;
@@ -112,8 +123,24 @@ class UcxFabric final : public Fabric {
   int arm() override {
     const ucs_status_t status = ucx_.ucp_worker_arm(worker_);
     if (status == UCS_ERR_BUSY) return -1;
-    check(status, "prepare to sleep");
+    ucx_.check(status, "prepare to sleep");
     return events_;
+  }
+
+  bool offers_rdma() const override { return offers_rdma_; }
+
+  bool has_rdma_device_to(int peer) const override {
+    ucp_ep_h endpoint = endpoints_.at(peer).handle;
+    return endpoint != nullptr && runs_on_rdma_device(ucx_, endpoint);
+  }
+
+  std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach) override {
+    return offers_rdma_ ? register_with_ucx(ucx_, context_, memory, reach) : nullptr;
+  }
+
+  void copy(const RemoteCopy &copy) override {
+    Endpoint &endpoint = endpoints_.at(copy.peer);
+    copy_with_ucx(ucx_, endpoint.handle, copy, {on_endpoint_error, &endpoint});
   }
 
  private:
@@ -122,12 +149,6 @@ class UcxFabric final : public Fabric {
     int peer;
     ucp_ep_h handle;
   };
-
-  void check(ucs_status_t status, const char *action) const {
-    if (status != UCS_OK) {
-      fail(ErrorClass::other, "UCX cannot ", action, ": ", ucx_.ucs_status_string(status));
-    }
-  }
 
   static ucs_status_t on_message(void *self, const void * /*header*/, std::size_t /*header_size*/,
                                  void *data, std::size_t size, const ucp_am_recv_param_t *details) {
@@ -153,6 +174,7 @@ class UcxFabric final : public Fabric {
 
   Listener &listener_;
   UcxLibrary ucx_ = load_with_defaults();
+  bool offers_rdma_ = wants_rdma();
   ucp_context_h context_ = nullptr;
   ucp_worker_h worker_ = nullptr;
   int events_ = -1;
@@ -167,6 +189,14 @@ std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener) {
   return std::make_unique<UcxFabric>(listener);
 }
 
+std::string describe_ucx_support() {
+  try {
+    return text("available: ", load_with_defaults().ucp_get_version_string());
+  } catch (const Error &error) {
+    return text("unavailable: ", error.what());
+  }
+}
+
 }  // namespace transom::transport
 
 #else
@@ -176,5 +206,7 @@ std::unique_ptr<transom::transport::Fabric> transom::transport::open_ucx(Fabric:
       ErrorClass::unsupported_operation,
       "the job spans hosts, but Transom was built without UCX; install libucx-dev and build again");
 }
+
+std::string transom::transport::describe_ucx_support() { return "unavailable: built without UCX"; }
 
 #endif

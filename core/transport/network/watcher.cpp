@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -56,7 +57,7 @@ void Watcher::run() {
     is_armed_ = false;
     const bool is_polled = has_polled_.exchange(false);
     // A rank that is not in MPI cannot hang there, so it needs no timer.
-    const bool is_in_mpi = is_polled || mailbox_.waiters.has_sleepers();
+    const bool is_in_mpi = is_polled || mailbox_.waiters.has_sleepers() || network_.is_closing();
     const bool is_due = is_in_mpi && period.count() != 0 && Clock::now() - checked_at >= period;
     int events = -1;
     if (!is_polled || is_due) {
@@ -74,7 +75,10 @@ void Watcher::run() {
       // A thread may have polled just before the lock was ours, and will not say so again.
       if (has_polled_) continue;
     }
-    sleep(events, is_polled ? nap : is_in_mpi && period.count() != 0 ? period : forever);
+    const auto until_due = [&] {
+      return std::max<Nanoseconds>(checked_at + period - Clock::now(), nap);
+    };
+    sleep(events, is_polled ? nap : is_in_mpi && period.count() != 0 ? until_due() : forever);
   }
 }
 
