@@ -23,6 +23,8 @@ constexpr std::int64_t round_trip_cost = 150;
 constexpr std::int64_t wakeup_cost = 3000;
 constexpr std::int64_t bytes_per_nanosecond = 16;
 constexpr int most_counted_refusals = 8;
+/// Each adoption reads the list of all mappings, so a great many must be paid for by traffic.
+constexpr std::size_t most_unpaid_adoptions = 128;
 
 class DeferredAdoption final : public transport::Task {
  public:
@@ -90,7 +92,8 @@ Region::Region(std::uint64_t base, Range range, RegionRecord &record, std::uint6
     reason_ = "messages have so far cost less than adopting the pages would";
     const bool is_free = range.size() >= static_cast<std::int64_t>(page_size()) &&
                          adoption::is_adopted(pages_under(base, range));
-    if (policy() == settings::Adoption::always || is_free) {
+    if ((policy() == settings::Adoption::always || is_free) &&
+        regions().adopted.size() < most_unpaid_adoptions) {
       wanted_ = range;
       try_adoption();
     }

@@ -28,12 +28,14 @@ foreach(folder rma one_sided)
   add_scenarios(${folder}.adoption_always ${folder} 3 ENVIRONMENT TRANSOM_ADOPTION=always)
 endforeach()
 
+# The leak sanitizer needs ptrace, which these roles give up.
+set(no_leak_check LSAN_OPTIONS=detect_leaks=0)
 foreach(role as_is user container)
   add_scenarios(adoption.late_thread.${role} adoption 2 ARGUMENTS a_thread_may_start_after_adoption
-                ENVIRONMENT RUN_AS=${role})
+                ENVIRONMENT RUN_AS=${role} ${no_leak_check})
 endforeach()
 foreach(role user container)
-  add_scenarios(adoption.${role} adoption 3 ENVIRONMENT RUN_AS=${role})
+  add_scenarios(adoption.${role} adoption 3 ENVIRONMENT RUN_AS=${role} ${no_leak_check})
 endforeach()
 
 # Collectives change their algorithms above eight ranks.
