@@ -8,8 +8,8 @@ namespace transom::rma {
 using transport::EngineLock;
 
 Link &Window::link_to(int rank) {
-  std::unique_ptr<Link> &link = targets_[rank].link;
-  if (!link) link = std::make_unique<Link>(address_of(rank));
+  std::shared_ptr<Link> &link = targets_[rank].link;
+  if (!link) link = std::make_shared<Link>(address_of(rank));
   return *link;
 }
 

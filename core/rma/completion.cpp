@@ -1,4 +1,5 @@
 // Local and remote completion.
+#include "comm/pool.hpp"
 #include "rma/window.hpp"
 
 namespace transom::rma {
@@ -46,16 +47,14 @@ void Window::finish_messages(int rank, Completion completion) {
 
 void Window::finish_all_messages(Completion completion) {
   if (!is_messaging_.load(std::memory_order_acquire)) return;
-  thread_local std::vector<std::pair<int, Link::Goal>> spare;
-  auto goals = std::move(spare);
-  goals.clear();
+  comm::PooledVector<std::pair<int, Link::Goal>> goals;
   {
     // Every target is asked before any is awaited, so the round trips overlap.
     const EngineLock lock;
+    goals.reserve(messaged_.size());
     for (const int rank : messaged_) goals.emplace_back(rank, goal_for(rank, completion));
   }
   for (const auto &[rank, goal] : goals) await(rank, goal);
-  spare = std::move(goals);
 
   const EngineLock lock;
   for (const int rank : messaged_) collect(rank);

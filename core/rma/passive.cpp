@@ -1,7 +1,5 @@
 // Passive-target epochs. Locks on this host are taken in shared memory. Those on other hosts travel
 // with the epoch's first and last operations.
-#include <utility>
-
 #include "rma/window.hpp"
 
 namespace transom::rma {
@@ -10,12 +8,27 @@ using transport::EngineLock;
 
 namespace {
 
-/// The last lock that this thread sent to another host, until it unlocks it.
-struct SentLock {
-  const Window *window = nullptr;
-  int rank = 0;
-};
-thread_local SentLock last_sent;
+/// The last lock that this thread sent to another host, on any window, until it unlocks it.
+/// A union, so that it is not destroyed before the program's exit handlers run.
+thread_local union LastSent {
+  ~LastSent() {}
+  std::weak_ptr<Link> link{};
+} last_sent;
+
+/// Programs avoid deadlock by taking their locks in one order, so they must be granted in it.
+void await_last_lock() {
+  const std::shared_ptr<Link> link = last_sent.link.lock();
+  if (!link) return;
+  last_sent.link.reset();
+  Link::Goal goal{};
+  {
+    const EngineLock lock;
+    if (!link->is_awaiting_lock()) return;
+    goal = link->remote_goal();
+  }
+  transport::wait_until([&] { return link->has_met(goal); },
+                        [] { return text("for this thread's previous lock, on another host"); });
+}
 
 }  // namespace
 
@@ -50,15 +63,6 @@ void Window::require_locks_allowed(bool is_unchecked) {
   }
 }
 
-/// Programs avoid deadlock by taking their locks in one order, so they must be granted in it.
-void Window::await_last_lock() {
-  if (last_sent.window != this) return;
-  const int rank = std::exchange(last_sent, {}).rank;
-  // Another thread may have ended that epoch, or even that window.
-  if (rank >= size_ || shares_host_with(rank) || targets_[rank].claim < Claim::shared_lock) return;
-  if (targets_[rank].link->is_awaiting_lock()) settle(rank, Completion::remote);
-}
-
 void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
   if (rank == no_process) return;
   Target &target = checked_target(rank);
@@ -74,11 +78,12 @@ void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
   } else if (!is_unchecked) {
     const EngineLock lock;
     begin_message(rank).send_lock(kind, false);
-    last_sent = {this, rank};
+    last_sent.link = target.link;
   }
   epoch_ = Epoch::none;
   may_hold_locks_ = true;
-  locks_quickly_ = host_leaders_.size() == 1 && !are_locks_forbidden_;
+  locks_quickly_ =
+      std::ssize(transport::ranks_on_this_host()) == transport::size() && !are_locks_forbidden_;
   target.claim = is_unchecked                  ? Claim::unchecked_lock
                  : kind == LockKind::exclusive ? Claim::exclusive_lock
                                                : Claim::shared_lock;
@@ -107,7 +112,7 @@ void Window::unlock_slowly(int rank) {
   const LockKind kind =
       target.claim == Claim::exclusive_lock ? LockKind::exclusive : LockKind::shared;
   if (is_held && target.control == nullptr) {
-    if (last_sent.window == this && last_sent.rank == rank) last_sent = {};
+    if (last_sent.link.lock() == target.link) last_sent.link.reset();
     send_after_reads(rank, [&](Link &link) { link.send_unlock(kind); });
   }
   // The epoch ends even if a refusal is then raised.
@@ -123,6 +128,7 @@ void Window::lock_all(bool is_unchecked) {
   require_locks_allowed(is_unchecked);
   // In one order on every rank, so that these waits cannot form a circle.
   if (!is_unchecked) {
+    await_last_lock();
     for (const int rank : neighbours_) acquire(LockKind::shared, rank);
   }
   epoch_ = is_unchecked ? Epoch::unchecked_lock_all : Epoch::lock_all;

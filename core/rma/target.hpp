@@ -57,7 +57,7 @@ struct alignas(cache_line) Target {
   bool is_listed = false;
   std::uint64_t permanent_offset = 0;
   std::shared_ptr<std::byte> control_view;
-  std::unique_ptr<Link> link;
+  std::shared_ptr<Link> link;
   std::unique_ptr<Directory> directory;
 
   bool is_open() const { return claim >= Claim::posted; }

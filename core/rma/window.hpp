@@ -161,7 +161,6 @@ class Window {
 
   // passive.cpp
   void require_locks_allowed(bool is_unchecked);
-  void await_last_lock();
   void lock_slowly(LockKind kind, int rank, bool is_unchecked);
   void unlock_slowly(int rank);
   void acquire(LockKind kind, int rank);
@@ -184,7 +183,7 @@ class Window {
   Relaxed<bool> are_locks_forbidden_;
   /// Set by a lock, and cleared by whoever finds that none is held, so that no count is needed.
   Relaxed<bool> may_hold_locks_;
-  /// As above, and also locks are allowed and all ranks are on this host.
+  /// As above, and also locks are allowed and the job has one host.
   Relaxed<bool> locks_quickly_;
   Relaxed<int> last_locked_;
   std::atomic<bool> is_messaging_{false};

@@ -69,6 +69,8 @@ endif()
 
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
 
+add_scenarios(exit_handler one_sided 2 ARGUMENTS window_works_in_an_exit_handler)
+
 add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)
 set_tests_properties(
   c.fatal_error

@@ -155,3 +155,34 @@ SCENARIO(window_that_is_never_freed, ONCE | PROMISE) {
   MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, comm, &win);
   MPI_Win_fence(0, win);
 }
+
+static Window open_at_exit;
+
+static void put_to_next_and_fence(int value) {
+  MPI_Put(&value, 1, MPI_INT, next, 0, 1, MPI_INT, open_at_exit.win);
+  MPI_Win_fence(0, open_at_exit.win);
+  CHECK_EQUAL(*(int *)open_at_exit.base, value);
+  MPI_Win_fence(0, open_at_exit.win);
+}
+
+/* The thread's destructors have run by now, and malloc hands out what they freed. */
+static void use_window_and_finalize(void) {
+  enum { BLOCKS = 64 };
+  long *blocks[BLOCKS];
+  for (int i = 0; i < BLOCKS; i++) *(blocks[i] = malloc(sizeof(long))) = -1;
+  put_to_next_and_fence(2);
+  for (int i = 0; i < BLOCKS; i++) {
+    CHECK_EQUAL(*blocks[i], -1);
+    free(blocks[i]);
+  }
+  close_window(&open_at_exit);
+  MPI_Finalize();
+}
+
+SCENARIO(window_works_in_an_exit_handler, HEAP | BY_NAME) {
+  open_at_exit = open_window(1, sizeof(int));
+  MPI_Win_fence(0, open_at_exit.win);
+  put_to_next_and_fence(1);
+  atexit(use_window_and_finalize);
+  exit(0);
+}

@@ -79,6 +79,21 @@ SCENARIO(locks_in_one_order_do_not_deadlock, ALLOCATE | HEAP | PROMISE) {
   close_window(&w);
 }
 
+SCENARIO(locks_on_two_windows_do_not_deadlock, ALLOCATE | PROMISE) {
+  Window outer = open_window(1, sizeof(int)), inner = open_window(1, sizeof(int));
+  for (int round = 0; round < 10; round++) {
+    MPI_Barrier(comm);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, outer.win);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, ranks - 1, 0, inner.win);
+    const int turn = add(&outer, 0, 0, 1);
+    CHECK_EQUAL(add(&inner, ranks - 1, 0, 1), turn);
+    MPI_Win_unlock(ranks - 1, inner.win);
+    MPI_Win_unlock(0, outer.win);
+  }
+  close_window(&inner);
+  close_window(&outer);
+}
+
 /* Two readers keep each lock-all epoch open until the other has begun its next, if that comes soon.
  * Between hosts such a lock may pass the writer, but not for ever. */
 SCENARIO(overlapping_lock_alls_let_a_writer_in, ALLOCATE | PROMISE) {
