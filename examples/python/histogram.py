@@ -4,6 +4,7 @@ mpiexec -n 4 python histogram.py
 """
 
 import numpy as np
+
 from transom import MPI, Window
 
 BINS_PER_RANK = 1000

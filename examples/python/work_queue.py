@@ -6,6 +6,7 @@ mpiexec -n 4 python work_queue.py
 import math
 
 import numpy as np
+
 from transom import MPI, Window
 
 TASKS = 100

@@ -2,6 +2,7 @@
 
 import numpy as np
 from support import comm, following, ints, rank, ranks
+
 from transom import MPI
 
 

@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pytest
 from support import comm, following, freeing, group_of, ints, previous, rank, ranks
+
 from transom import MPI
 
 

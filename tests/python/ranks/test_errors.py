@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support import FIXED, flavors, following, ints, raises_class, ranks
+
 from transom import MPI
 
 pytestmark = pytest.mark.promise

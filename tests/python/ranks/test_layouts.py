@@ -2,6 +2,7 @@
 
 import numpy as np
 from support import following, freeing, previous, rank, ranks
+
 from transom import MPI
 
 SIDE = 40

@@ -6,6 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from support import comm, following, freeing, ints, previous, raises_class, rank, ranks
+
 from transom import MPI
 
 everyone = list(range(ranks))

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from support import comm, following, previous, rank, ranks
+
 from transom import Window
 
 SHAPE = (4, 5, 6)

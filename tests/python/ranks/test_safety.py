@@ -8,6 +8,7 @@ import weakref
 import numpy as np
 import pytest
 from support import FIXED, SHARED, comm, flavors, following, freeing, group_of, ints, previous, rank
+
 from transom import MPI
 
 BIG = 300_000

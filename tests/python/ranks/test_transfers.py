@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support import FIXED, comm, flavors, following, ints, previous, rank, ranks
+
 from transom import MPI
 
 

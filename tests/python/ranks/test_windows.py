@@ -2,6 +2,7 @@
 
 import numpy as np
 from support import SHARED, comm, flavors, following, freeing, ints, previous, rank, ranks
+
 from transom import MPI
 
 
