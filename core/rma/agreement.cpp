@@ -19,7 +19,7 @@ void agree(comm::Communicator &communicator, const std::optional<Error> &fault) 
   std::array<char, 400> cause{};
   if (fault) std::string_view(fault->what()).copy(cause.data(), cause.size() - 1);
   comm::broadcast_bytes(communicator, cause.data(), cause.size(), culprit);
-  if (fault) throw *fault;
+  if (fault) throw Error(*fault);
   fail(static_cast<ErrorClass>(*failed), "on rank ", culprit, ": ", std::string(cause.data()));
 }
 

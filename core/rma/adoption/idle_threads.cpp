@@ -49,8 +49,8 @@ std::optional<std::vector<Sleep>> list_sleeps(Pages pages) {
     ProcText contents;
     if (!read_thread_file(thread, "syscall", contents)) return false;
     const auto call = parse_futex_call(contents);
-    if (!call || !call->is_private || !call->is_endless_wait || near.contains(call->stack_pointer) ||
-        !read_thread_file(thread, "status", contents)) {
+    if (!call || !call->is_private || !call->is_endless_wait ||
+        near.contains(call->stack_pointer) || !read_thread_file(thread, "status", contents)) {
       return false;
     }
     constexpr std::string_view label = "\nvoluntary_ctxt_switches:";

@@ -44,7 +44,8 @@ std::optional<FutexCall> parse_futex_call(const ProcText &contents) {
   for (std::uint64_t &word : words) word = std::strtoull(rest, &rest, 16);
   const auto command = static_cast<int>(words[1]) & FUTEX_CMD_MASK;
   return FutexCall{words[0], (words[1] & FUTEX_PRIVATE_FLAG) != 0,
-                   (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && words[3] == 0, words[6]};
+                   (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && words[3] == 0,
+                   words[6]};
 }
 
 }  // namespace transom::rma::adoption
