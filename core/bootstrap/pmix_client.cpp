@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/settings.hpp"
 #include "base/shared_library.hpp"
 #include "bootstrap/process_mapping.hpp"
 
@@ -54,6 +55,13 @@ pmix_info_t flag(std::string_view name) {
   return info;
 }
 
+pmix_info_t time_limit(std::int64_t seconds) {
+  pmix_info_t info = flag(PMIX_TIMEOUT);
+  info.value.type = PMIX_INT;
+  info.value.data.integer = static_cast<int>(seconds);
+  return info;
+}
+
 class PmixClient final : public Bootstrap {
  public:
   PmixClient() {
@@ -87,7 +95,11 @@ class PmixClient final : public Bootstrap {
   }
 
   std::string get(int rank, std::string_view key) override {
-    const Value value = look_up(rank, own_key(key));
+    Value value = look_up(rank, own_key(key));
+    // PRRTE may hand over another host's data only on request, even after a collecting fence.
+    if (!value && hosts_[rank] != hosts_[self_.rank]) {
+      value = look_up(rank, own_key(key), time_limit(settings::network_timeout.value()));
+    }
     if (!value || value->type != PMIX_BYTE_OBJECT || value->data.bo.size == 0) {
       fail_unpublished(rank, key);
     }
@@ -112,13 +124,13 @@ class PmixClient final : public Bootstrap {
     }
   }
 
-  Value look_up(pmix_rank_t rank, const std::string &key) const {
+  /// By default it does not let the server wait for a key that nobody will put.
+  Value look_up(pmix_rank_t rank, const std::string &key,
+                const pmix_info_t &option = flag(PMIX_IMMEDIATE)) const {
     pmix_proc_t process = self_;
     process.rank = rank;
-    // Otherwise the server would wait for a key that nobody will put.
-    const pmix_info_t immediate = flag(PMIX_IMMEDIATE);
     pmix_value_t *value = nullptr;
-    if (library_.get(&process, key.c_str(), &immediate, 1, &value) != PMIX_SUCCESS) return nullptr;
+    if (library_.get(&process, key.c_str(), &option, 1, &value) != PMIX_SUCCESS) return nullptr;
     return Value(value);
   }
 
