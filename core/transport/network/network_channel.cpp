@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 
 #include "base/counters.hpp"
 #include "base/settings.hpp"
+#include "base/threads.hpp"
 #include "datatype/transfer.hpp"
 
 namespace transom::transport {
@@ -18,6 +20,11 @@ constexpr int most_packets_per_peer = 8;
 constexpr std::size_t most_spare_packets = 32;
 /// Deferred fragments leave once they fill this much, so that the receiver can work meanwhile.
 constexpr std::size_t eager_push_bytes = 32 << 10;
+
+/// After a loss, the launcher gets time to pass the message on, and to report a death as the cause.
+constexpr std::chrono::milliseconds head_start_of_launcher{200};
+/// It may itself be out of reach.
+constexpr std::chrono::seconds patience_with_launcher{2};
 
 /// Precedes the fabric's address in what a rank publishes.
 struct Card {
@@ -173,9 +180,23 @@ void NetworkChannel::on_packet(std::span<const std::byte> bytes) {
   }
 }
 
+// A plain exit is not enough: Hydra would wait for ever for the ranks of the lost host.
 void NetworkChannel::lose(const Peer &peer, std::string_view cause) const {
-  die(text("rank ", launcher_.rank(), " has lost rank ", peer.rank, " on host ", peer.host, ": ",
-           cause));
+  constexpr int status = static_cast<int>(ErrorClass::internal);
+  std::fputs(text("Transom: rank ", launcher_.rank(), " has lost rank ", peer.rank, " on host ",
+                  peer.host, ": ", cause, "\n")
+                 .c_str(),
+             stderr);
+  std::optional<Error> ignored;
+  attempt(ignored, [] {
+    start_library_thread("transom-exit", [] {
+      std::this_thread::sleep_for(patience_with_launcher);
+      _exit(status);
+    }).detach();
+  });
+  std::this_thread::sleep_for(head_start_of_launcher);
+  launcher_.abort(status);
+  _exit(status);
 }
 
 void NetworkChannel::on_failure(int peer, const char *cause) {

@@ -20,7 +20,7 @@ constexpr unsigned message_id = 0;
 
 /// Some of these are read as the library loads, so they must be in the environment. The user's win.
 UcxLibrary load_with_defaults() {
-  constexpr std::array<std::array<const char *, 2>, 8> defaults{{
+  constexpr std::array<std::array<const char *, 2>, 9> defaults{{
       // UCX would replace the program's signal handlers, such as a JVM's, and patch mmap.
       {"UCX_ERROR_SIGNALS", ""},
       {"UCX_DEBUG_SIGNO", "0"},
@@ -31,6 +31,8 @@ UcxLibrary load_with_defaults() {
       {"UCX_TCP_TX_SEG_SIZE", "256k"},
       {"UCX_TCP_RX_SEG_SIZE", "256k"},
       {"UCX_TCP_SENDV_THRESH", "2k"},
+      // Otherwise its complaints land in the program's output.
+      {"UCX_LOG_FILE", "stderr"},
       {"UCX_WARN_UNUSED_ENV_VARS", "no"},
   }};
   for (const auto &[name, value] : defaults) setenv(name, value, 0);
