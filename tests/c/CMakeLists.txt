@@ -78,7 +78,7 @@ set_tests_properties(
              "ank 0.*MPI_Put.*MPI_ERR_RMA_RANGE.*bytes 1..1025 of a 1024-byte window on rank 1"
              FAIL_REGULAR_EXPRESSION "outlived")
 
-foreach(example halo task_counter transpose)
+foreach(example halo pipeline task_counter transpose)
   add_executable(example_${example} ${PROJECT_SOURCE_DIR}/examples/c/${example}.c)
   target_link_libraries(example_${example} PRIVATE Transom::mpi m)
   add_test(NAME c.example.${example} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 4

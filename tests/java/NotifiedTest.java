@@ -23,7 +23,7 @@ class NotifiedTest extends Scenarios {
   }
 
   @EveryFlavor
-  void everyNotifiedOperation(Flavor flavor) throws MPIException {
+  void notifiedForms(Flavor flavor) throws MPIException {
     Window w = openWithCounters(flavor, 1, 2);
     Win win = w.win;
     long place = w.at(NEXT, 0);
@@ -52,9 +52,39 @@ class NotifiedTest extends Scenarios {
     unlockAndClose(w);
   }
 
+  @EveryFlavor
+  void notifiedCounters(Flavor flavor) throws MPIException {
+    Window w = openWithCounters(flavor, 1, RANK + 2);
+    assertEquals(NEXT + 2, w.win.getNumNotify(NEXT));
+    for (int i = 0; i < 3; i++) {
+      w.win.putNotify(ints(1), 0, INT, NEXT, w.at(NEXT, 0), 0, INT, NEXT + 1);
+    }
+    w.win.flush(NEXT);
+    assertEquals(3, w.win.waitNotifyValue(RANK + 1, 3));
+    assertEquals(0, w.win.getNotifyValue(0));
+    assertEquals(3, w.win.resetNotifyValue(RANK + 1));
+    assertEquals(0, w.win.getNotifyValue(RANK + 1));
+    unlockAndClose(w);
+  }
+
+  @EveryFlavor
+  void notifiedErrors(Flavor flavor) throws MPIException {
+    Window w = openWithCounters(flavor, 1, 2);
+    long place = w.at(NEXT, 0);
+    w.win.setErrhandler(MPI.ERRORS_RETURN);
+    assertFails(MPI.ERR_ARG, () -> w.win.putNotify(ints(5), 1, INT, NEXT, place, 1, INT, 2));
+    assertFails(MPI.ERR_ARG, () -> w.win.getNotifyValue(2));
+    w.win.unlockAll();
+    assertFails(MPI.ERR_RMA_SYNC, () -> w.win.putNotify(ints(5), 1, INT, NEXT, place, 1, INT, 0));
+    COMM.barrier();
+    assertEquals(0, w.win.getNotifyValue(0));
+    assertEquals(0, w.ints.get(0));
+    w.close();
+  }
+
   /** Nothing is flushed remotely: the count alone promises the data. */
   @EveryFlavor
-  void dataIsVisibleWheneverItsCountIs(Flavor flavor) throws MPIException {
+  void notifiedVisibility(Flavor flavor) throws MPIException {
     int rounds = 200;
     int block = 100;
     Window w = openWithCounters(flavor, rounds * block, 1);

@@ -27,7 +27,7 @@ def test_put_notify(open_window):
 
 
 @pytest.mark.parametrize("prefix", ["", "R"])
-def test_every_notified_operation(open_window, prefix):
+def test_notified_forms(open_window, prefix):
     w = open_notified(open_window, 1, 4)
     seen = np.zeros((2, 1), "i")
     steps = [("put", ints(5)), ("accumulate", ints(2)), ("get", seen[0])]
@@ -42,7 +42,7 @@ def test_every_notified_operation(open_window, prefix):
     w.win.Unlock_all()
 
 
-def test_notified_data_is_visible(open_window):
+def test_notified_visibility(open_window):
     rounds, length = 200, 300
     w = open_notified(open_window, rounds * length, 1)
     for step in range(rounds):
@@ -55,18 +55,27 @@ def test_notified_data_is_visible(open_window):
     w.win.Unlock_all()
 
 
-def test_notification_counters(open_window):
+def test_notified_counters(open_window):
     w = open_window(1)
     w.win.Set_num_notify(rank + 1)
     assert [w.win.Get_num_notify(i) for i in range(ranks)] == list(range(1, ranks + 1))
-    with raises_class(MPI.ERR_RMA_SYNC):
-        w.win.Put_notify(ints(1), 0, w.at(0, 0))
     w.win.Lock_all()
-    with raises_class(MPI.ERR_ARG):
-        w.win.Put_notify(ints(1), 0, w.at(0, 0), 1)
     w.win.Accumulate_notify(ints(1), 0, w.at(0, 0))
     w.win.Unlock_all()
     comm.Barrier()
     assert w.win.Get_notify_value(0) == w.mine[0] == (ranks if rank == 0 else 0)
     w.win.Set_num_notify(1)
     assert w.win.Get_notify_value(0) == 0
+
+
+def test_notified_errors(open_window):
+    w = open_window(1)
+    w.win.Set_num_notify(1)
+    with raises_class(MPI.ERR_RMA_SYNC):
+        w.win.Put_notify(ints(1), following, w.at(following, 0))
+    w.win.Lock_all()
+    with raises_class(MPI.ERR_ARG):
+        w.win.Put_notify(ints(1), following, w.at(following, 0), 1)
+    w.win.Unlock_all()
+    comm.Barrier()
+    assert w.win.Get_notify_value(0) == w.mine[0] == 0
