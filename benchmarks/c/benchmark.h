@@ -1,4 +1,4 @@
-/* What every row of the benchmark uses. It is plain standard MPI, built unchanged for each peer. */
+/* What every row of the benchmark uses. All but hand_over.c is plain standard MPI. */
 #pragma once
 
 #include <mpi.h>
@@ -51,6 +51,7 @@ void end_local_access(const Window *window);
 double time_rma(void);
 double time_threads(void);
 double time_busy_target(void);
+double time_hand_over(void);
 double time_lifetime(void);
 double time_message(void);
 double time_halo(void);

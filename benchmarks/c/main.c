@@ -15,6 +15,7 @@ static const struct {
              {"rma", time_rma},
              {"threads", time_threads},
              {"busy_target", time_busy_target},
+             {"hand_over", time_hand_over},
              {"lifetime", time_lifetime},
              {"message", time_message},
              {"halo", time_halo},

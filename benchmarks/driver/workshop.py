@@ -118,6 +118,7 @@ class Workshop:
             run_step(
                 *shlex.split(os.environ.get("CC", "cc")),
                 *("-O2", "-pthread", f"-I{mpi.include}", f"-I{BENCHMARKS / 'c'}", "-o", program),
+                *(["-DHAS_NOTIFIED_RMA"] if mpi is self.transom else []),
                 *sorted(path for path in inputs if path.suffix == ".c"),
                 *(f"-L{library}", f"-Wl,-rpath,{library}", f"-l{mpi.library}", "-lm"),
             )
