@@ -75,6 +75,11 @@ bool Exposure::holds_each_run(std::int64_t offset, std::int64_t count,
                     [&](std::int64_t byte) { return describe_region_at(byte).range; });
 }
 
+bool Exposure::holds_both_ends(Range range) {
+  return range.is_empty() || (region_holding({range.first, range.first + 1}) != nullptr &&
+                              region_holding({range.end - 1, range.end}) != nullptr);
+}
+
 RegionAnswer Exposure::describe_region_at(std::int64_t offset) {
   const Region *region = offset == INT64_MAX ? nullptr : region_holding({offset, offset + 1});
   if (region == nullptr) return {};

@@ -33,6 +33,7 @@ class Exposure {
   Region *region_holding(Range range);
   /// For a target buffer that no single region holds.
   bool holds_each_run(std::int64_t offset, std::int64_t count, const datatype::Datatype &type);
+  bool holds_both_ends(Range range);
   RegionAnswer describe_region_at(std::int64_t offset);
   RouteReport report() const;
 

@@ -130,8 +130,9 @@ void Link::send_unlock(LockKind kind) {
 
 void Link::send_complete() { issue({.verb = Verb::complete}, Urgency::urgent); }
 
-void Link::send_notify(int index) {
-  issue({.verb = Verb::notify, .index = index}, Urgency::urgent);
+void Link::send_notify(int index, Range touched) {
+  issue({.verb = Verb::notify, .index = index, .offset = touched.first, .count = touched.end},
+        Urgency::urgent);
 }
 
 void Link::find_region(std::int64_t address, Query &query) {

@@ -39,7 +39,8 @@ class Link final : private transport::SendObserver {
   void send_lock(LockKind kind, bool may_overtake);
   void send_unlock(LockKind kind);
   void send_complete();
-  void send_notify(int index);
+  /// The target counts it only if `touched`, unless empty, is still attached there.
+  void send_notify(int index, Range touched);
   void find_region(std::int64_t address, Query &query);
 
   /// Whether flow control lets this transfer go without a flush first.

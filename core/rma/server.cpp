@@ -111,7 +111,10 @@ void Server::receive(const Header &header, const Fragment &fragment) {
       ++control_.completions;
       break;
     case Verb::notify:
-      window_.count_notification(header.index);
+      // A transfer to a detached region was refused, and must not count.
+      if (exposure_.holds_both_ends({header.offset, header.count})) {
+        window_.count_notification(header.index);
+      }
       break;
     default:
       break;

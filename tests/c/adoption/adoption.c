@@ -73,16 +73,25 @@ void check_reason(const char *file, int line, MPI_Win win, const char *words) {
     fail_at(file, line, "the reason is '%s', without '%s'", reason, words);
 }
 
+static bool is_refused(MPI_Win win) {
+  const char *const passing[] = {"cost less", "will be tried", "for a fork", "were adopted"};
+  for (int i = 0; i < LENGTH(passing); i++) {
+    if (strstr(info_value(win, "transom_route_reason"), passing[i])) return false;
+  }
+  return true;
+}
+
 bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes) {
   enum { READS = 1000 };
   long value[2];
-  int are_all_mapped = 0;
-  for (size_t round = 0; round < 300 + bytes / 16384 && !are_all_mapped; round++) {
+  int are_all_done = 0, refusals = 0;
+  for (size_t round = 0; round < 300 + bytes / 16384 && !are_all_done; round++) {
     for (int i = 0; i < READS; i++)
       MPI_Get(value + i % 2, 1, MPI_BYTE, next, i % 2 ? last : first, 1, MPI_BYTE, win);
     MPI_Win_flush(next, win);
-    const int is_own_mapped = is_mapped(win);
-    MPI_Allreduce(&is_own_mapped, &are_all_mapped, 1, MPI_INT, MPI_LAND, comm);
+    refusals = is_refused(win) ? refusals + 1 : 0;
+    const int is_done = is_mapped(win) || refusals > 3;
+    MPI_Allreduce(&is_done, &are_all_done, 1, MPI_INT, MPI_LAND, comm);
   }
   if (!is_mapped(win)) printf("  rank %d: %s\n", rank, info_value(win, "transom_route_reason"));
   return is_mapped(win);

@@ -12,7 +12,8 @@ MPI_Win expose(void *base, size_t bytes);
 void conceal(MPI_Win *win);
 
 /* Collective. Reads both ends of the next rank's `bytes` at `place` until every rank's memory is
- * mapped, or for much longer than that should take. Returns whether this rank's memory is. */
+ * mapped or refused, or for much longer than that should take. Returns whether this rank's memory
+ * is. */
 bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes);
 bool heat(MPI_Win win, size_t bytes);
 

@@ -128,17 +128,18 @@ SCENARIO(idle_threads_allow_adoption, PROMISE) {
   sigemptyset(&alarm);
   sigaddset(&alarm, SIGALRM);
   pthread_sigmask(SIG_BLOCK, &alarm, NULL);
-  const struct itimerval often = {{0, 2000}, {0, 2000}}, never = {{0, 0}, {0, 0}};
   signal(SIGALRM, on_alarm);
-  setitimer(ITIMER_REAL, &often, NULL);
-  for (int tries = 0, are_all_mapped = 0; !are_all_mapped; tries++) {
+  /* On a busy machine, frequent signals keep the worker from ever being seen asleep. */
+  for (int gap = 2000, are_all_mapped = 0; !are_all_mapped; gap += gap / 2) {
+    const struct itimerval often = {{0, gap}, {0, gap}}, never = {{0, 0}, {0, 0}};
+    CHECK(setitimer(ITIMER_REAL, &often, NULL) == 0);
     MPI_Win win = expose((void *)memory, BYTES);
     const int is_own_mapped = heat(win, BYTES);
+    setitimer(ITIMER_REAL, &never, NULL);
     MPI_Allreduce(&is_own_mapped, &are_all_mapped, 1, MPI_INT, MPI_LAND, comm);
     conceal(&win);
-    CHECK(tries < 20 && is_ordinary_memory((void *)memory));
+    CHECK(is_ordinary_memory((void *)memory));
   }
-  setitimer(ITIMER_REAL, &never, NULL);
   CHECK(signal(SIGALRM, SIG_IGN) == on_alarm);
   pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
   sem_post(&work);

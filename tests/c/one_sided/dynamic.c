@@ -154,3 +154,35 @@ SCENARIO(one_type_over_two_regions, ONCE) {
   MPI_Win_free(&win);
   free(on_heap);
 }
+
+/* Weak, so that the other scenarios still load on an MPI without these. */
+#pragma weak MPIX_Put_notify
+#pragma weak MPIX_Win_set_num_notify
+#pragma weak MPIX_Win_get_notify_value
+
+SCENARIO(refused_transfer_does_not_notify, ONCE | PROMISE) {
+  int value = 0;
+  MPI_Aint own, place;
+  MPI_Count count;
+  MPI_Win win;
+  MPI_Get_address(&value, &own);
+  MPI_Sendrecv(&own, 1, MPI_AINT, previous, 0, &place, 1, MPI_AINT, next, 0, comm,
+               MPI_STATUS_IGNORE);
+  MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &win);
+  MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+  MPI_Win_attach(win, &value, sizeof value);
+  MPIX_Win_set_num_notify(win, MPI_INFO_NULL, 1);
+  MPI_Win_lock_all(0, win);
+  for (int is_attached = 1; is_attached >= 0; is_attached--) {
+    const int issued = MPIX_Put_notify(&rank, 1, MPI_INT, next, place, 1, MPI_INT, 0, win);
+    const int flushed = MPI_Win_flush(next, win);
+    CHECK_EQUAL(issued + flushed, is_attached ? MPI_SUCCESS : MPI_ERR_RMA_RANGE);
+    MPI_Barrier(comm);
+    MPIX_Win_get_notify_value(win, 0, &count);
+    CHECK_EQUAL(count, 1);
+    if (is_attached) MPI_Win_detach(win, &value);
+    MPI_Barrier(comm);
+  }
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+}
