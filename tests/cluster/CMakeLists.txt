@@ -1,0 +1,4 @@
+add_executable(cluster_job job.c)
+target_link_libraries(cluster_job PRIVATE Transom::mpi)
+
+add_pytest(cluster)
