@@ -32,6 +32,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"
 
 if(TRANSOM_SANITIZE)
   add_compile_options(-fsanitize=${TRANSOM_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  # Clang 14 cannot compile that check into a coroutine.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   add_link_options(-fsanitize=${TRANSOM_SANITIZE})
 endif()
 
