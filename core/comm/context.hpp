@@ -11,7 +11,14 @@ using Context = std::uint64_t;
 
 /// The kinds of traffic on a communicator. Each is matched in its own context: the communicator's
 /// plus this number.
-enum class Channel { point_to_point, collective, persistent_collective, subgroup, bridge };
+enum class Channel {
+  point_to_point,
+  collective,
+  immediate_collective,
+  persistent_collective,
+  subgroup,
+  bridge
+};
 inline constexpr int channel_count = static_cast<int>(Channel::bridge) + 1;
 
 inline constexpr Context context_spacing = 8;

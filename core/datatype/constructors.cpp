@@ -13,6 +13,10 @@ DatatypePtr spanning(Composer &part, std::int64_t size, const Datatype &type) {
   return resized(*part.finish(), 0, checked_product(size, type.extent()));
 }
 
+std::int64_t padded_end_of(std::int64_t count, std::int64_t stride, const Datatype &type) {
+  return swept({type.lower_bound(), *type.map().padded_end}, count, stride).end;
+}
+
 DatatypePtr dealt(const Deal &deal, const Datatype &type) {
   const std::int64_t whole_blocks = deal.size / deal.block;
   const std::int64_t own_blocks =
@@ -43,6 +47,7 @@ DatatypePtr strided(std::int64_t count, std::int64_t stride, const Datatype &typ
   map.data.layout = repeat(count, stride, map.data.layout);
   if (count == 0) map.markers.reset();
   if (map.markers) map.markers = swept(*map.markers, count, stride);
+  if (count > 0 && map.padded_end) map.padded_end = padded_end_of(count, stride, type);
   return make(std::move(map));
 }
 
@@ -70,6 +75,10 @@ void Composer::add(std::int64_t displacement, std::int64_t count, const Datatype
   if (bytes == 0) return;
   if (map_.basic != part.basic) map_.basic = nullptr;
   map_.alignment = std::max(map_.alignment, part.alignment);
+  if (part.padded_end) {
+    const std::int64_t end = checked_sum(displacement, padded_end_of(count, type.extent(), type));
+    map_.padded_end = std::max(end, map_.padded_end.value_or(end));
+  }
   add_signature(bytes, type);
 
   const std::int64_t origin = checked_sum(displacement, part.data.origin);

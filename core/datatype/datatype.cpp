@@ -21,13 +21,18 @@ Datatype::Datatype(TypeMap map)
       map_(std::move(map)) {
   if (size_ == 0) map_.data.origin = 0;
   const Span data = shifted(map_.data.layout->span, map_.data.origin);
-  const std::int64_t true_extent = checked_difference(data.end, data.first);
+  checked_difference(data.end, data.first);
   true_lower_bound_ = data.first;
   true_upper_bound_ = data.end;
 
-  const std::int64_t padding = (map_.alignment - true_extent % map_.alignment) % map_.alignment;
-  const Span bounds =
-      map_.markers ? *map_.markers : Span{data.first, checked_sum(data.end, padding)};
+  if (size_ == 0 || map_.markers) {
+    map_.padded_end.reset();
+  } else {
+    const std::int64_t end = std::max(data.end, map_.padded_end.value_or(data.end));
+    const std::int64_t excess = checked_difference(end, data.first) % map_.alignment;
+    map_.padded_end = checked_sum(end, (map_.alignment - excess) % map_.alignment);
+  }
+  const Span bounds = map_.markers.value_or(Span{data.first, map_.padded_end.value_or(data.end)});
   lower_bound_ = bounds.first;
   extent_ = checked_difference(bounds.end, bounds.first);
 

@@ -21,6 +21,8 @@ struct TypeMap {
   const Datatype *basic = nullptr;
   /// The bounds that resizing set, here or in a part. Without them the data decides.
   std::optional<Span> markers;
+  /// Where the parts end with their own padding, if there is data and there are no markers.
+  std::optional<std::int64_t> padded_end;
   std::int64_t alignment = 1;
 };
 

@@ -101,8 +101,9 @@ void CollectiveCall::keep(const DatatypeObject &type) {
 }
 
 void CollectiveCall::run_later(Plan plan) {
-  const auto channel =
-      form_.is_persistent ? comm::Channel::persistent_collective : comm::Channel::collective;
+  // Counted apart from the blocking ones, since some programs start the two in differing orders.
+  const auto channel = form_.is_persistent ? comm::Channel::persistent_collective
+                                           : comm::Channel::immediate_collective;
   auto request = make_request<CollectiveRequest>(*comm_.communicator, channel, std::move(plan),
                                                  std::move(storage_));
   request->comm = comm_.retain();

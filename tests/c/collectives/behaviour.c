@@ -153,3 +153,13 @@ SCENARIO(mismatched_lengths_are_reported, ONCE | PROMISE) {
   CHECK_ERROR(long_root, MPI_ERR_TRUNCATE);
   CHECK_CAUSE(short_root, MPI_ERR_NOT_SAME, "rank 0 sent 4 bytes where this rank expected 8");
 }
+
+SCENARIO(blocking_and_immediate_may_cross, ONCE | PROMISE) {
+  int sum;
+  MPI_Request request;
+  if (rank % 2 == 0) MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+  MPI_Barrier(comm);
+  if (rank % 2 == 1) MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK_EQUAL(sum, ranks * (ranks - 1) / 2);
+}

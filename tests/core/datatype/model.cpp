@@ -17,10 +17,12 @@ constexpr std::int64_t most_entries = 600;
 
 void append(Type &to, std::int64_t displacement, std::int64_t count, const Type &part) {
   const std::int64_t extent = part.extent();
+  const std::int64_t end = part.bounds().end;
   for (std::int64_t index = 0; index < count; ++index, displacement += extent) {
     for (const Entry &entry : part.entries) {
       to.entries.push_back({entry.displacement + displacement, entry.size});
     }
+    if (!part.entries.empty()) to.ends.push_back(end + displacement);
     if (!part.markers) continue;
     const Span moved{part.markers->first + displacement, part.markers->end + displacement};
     if (!to.markers) to.markers = moved;
@@ -148,6 +150,7 @@ Span Type::bounds() const {
   std::int64_t alignment = 1;
   for (const Entry &entry : entries) alignment = std::max(alignment, entry.size);
   Span span = true_bounds();
+  for (const std::int64_t end : ends) span.end = std::max(span.end, end);
   while ((span.end - span.first) % alignment != 0) ++span.end;
   return span;
 }

@@ -31,6 +31,8 @@ struct Type {
   DatatypePtr real;
   std::vector<Entry> entries;
   std::optional<Span> markers;
+  /// The upper bound of each part.
+  std::vector<std::int64_t> ends{};
 
   Span true_bounds() const;
   Span bounds() const;

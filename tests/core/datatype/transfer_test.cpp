@@ -28,7 +28,7 @@ std::int64_t pick_part(std::int64_t whole, std::int64_t unit = 1) {
 Type pick_partner(const Type &type, const Datatype *basic) {
   const std::int64_t choice = pick(0, 5);
   if (choice == 0) return type;
-  if (choice == 1) return {decode(encode(*type.real)), type.entries, type.markers};
+  if (choice == 1) return {decode(encode(*type.real)), type.entries, type.markers, type.ends};
   if (choice == 2) return spaced(pick(1, 20), pick(1, 100), basic ? *basic : byte_type());
   return random_type(basic);
 }
