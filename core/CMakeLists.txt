@@ -11,6 +11,11 @@ target_link_libraries(transom_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(transom_core PROPERTIES CXX_VISIBILITY_PRESET hidden
                                               VISIBILITY_INLINES_HIDDEN ON)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # A prefetch for writing, which the few processors without it ignore.
+  target_compile_options(transom_core PRIVATE -mprfchw)
+endif()
+
 # Only the header is used here: a job that needs the library loads it.
 transom_find_optional(PMIX pmix "start-up through PMIx")
 if(PMIX_FOUND)

@@ -21,7 +21,7 @@ struct HandleTable::Storage {
   std::uintptr_t next = first_handle;
 };
 
-constinit HandleTable::Slot HandleTable::no_slots_;
+constinit std::array<HandleTable::Slot, 2> HandleTable::no_slots_{{{1}, {0}}};
 
 bool HandleTable::is_taken(std::uintptr_t handle) const {
   return storage_->owners[handle & mask_] != nullptr;
@@ -31,6 +31,7 @@ void HandleTable::grow() {
   if (storage_ == nullptr) storage_ = new Storage;
   const std::size_t count = std::max(initial_slots, 2 * storage_->owners.size());
   std::vector<Slot> slots(count);
+  for (std::size_t index = 0; index < count; ++index) slots[index].handle = ~index;
   std::vector<std::shared_ptr<void>> owners(count);
   storage_->arrays.reserve(storage_->arrays.size() + 1);
   for (std::size_t index = 0; index < storage_->owners.size(); ++index) {
@@ -81,8 +82,7 @@ std::shared_ptr<void> HandleTable::erase(std::uintptr_t handle) {
   const std::lock_guard guard(lock_);
   if (find_quickly(handle) == nullptr) return nullptr;
   Slot &slot = slots_.load()[handle & mask_];
-  slot.handle.store(0, std::memory_order_relaxed);
-  slot.object = nullptr;
+  slot.handle.store(~handle, std::memory_order_relaxed);
   --storage_->live;
   return std::move(storage_->owners[handle & mask_]);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -28,6 +29,7 @@ class HandleTable {
     const Slot &slot = slots_.load(std::memory_order_acquire)[handle & mask];
     if (slot.handle.load(std::memory_order_acquire) != handle) [[unlikely]]
       return nullptr;
+    if (slot.object == nullptr) __builtin_unreachable();
     return slot.object;
   }
 
@@ -39,6 +41,7 @@ class HandleTable {
   std::vector<std::uintptr_t> live_handles();
 
  private:
+  /// A vacant one holds a number that picks another slot, so no handle matches it.
   struct Slot {
     std::atomic<std::uintptr_t> handle{0};
     void *object = nullptr;
@@ -50,10 +53,10 @@ class HandleTable {
   void grow();
   bool is_taken(std::uintptr_t handle) const;
 
-  static Slot no_slots_;
+  static std::array<Slot, 2> no_slots_;
   // The handle itself picks the slot: new handles skip the numbers whose slot is taken.
-  std::atomic<std::uintptr_t> mask_{0};
-  std::atomic<Slot *> slots_{&no_slots_};
+  std::atomic<std::uintptr_t> mask_{1};
+  std::atomic<Slot *> slots_{no_slots_.data()};
   SpinLock lock_;
   /// Never destroyed, since a program may call MPI from its own exit handlers.
   Storage *storage_ = nullptr;

@@ -119,6 +119,12 @@ ObjectOf<Handle> *find(Handle handle) {
   return static_cast<ObjectOf<Handle> *>(handle_table<Handle>.find(number_of(handle)));
 }
 
+/// The same with no lock, so it may also miss a live handle.
+template <class Handle>
+ObjectOf<Handle> *find_quickly(Handle handle) {
+  return static_cast<ObjectOf<Handle> *>(handle_table<Handle>.find_quickly(number_of(handle)));
+}
+
 /// Fails, naming the parameter, if the handle is not live.
 template <class Handle>
 [[gnu::always_inline]] inline ObjectOf<Handle> &lookup(Handle handle, const char *parameter) {

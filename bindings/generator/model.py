@@ -21,6 +21,7 @@ FUNCTION_FLAGS = frozenset(
         "no_f08",
         "no_handler",
         "persistent_form",
+        "shortcut",
         "unsupported",
     }
 )

@@ -34,7 +34,7 @@ void set_oversubscribed(bool oversubscribed) { ranks_outnumber_cores = oversubsc
 bool is_oversubscribed() { return ranks_outnumber_cores; }
 
 bool Backoff::pause() {
-  if (!ranks_outnumber_cores && spins_ < spins_before_yielding) {
+  if (may_spin_ && spins_ < spins_before_yielding) {
     ++spins_;
     relax_processor();
     return true;
@@ -69,7 +69,8 @@ void Doorbell::wake_all() {
 }
 
 void SpinLock::lock_contended() {
-  Backoff backoff;
+  // The holder is seldom pre-empted in so short a section, even when ranks outnumber cores.
+  Backoff backoff(true);
   // Longer gaps let the holder keep the cache line for a run of operations.
   for (int gap = 4; !try_lock(); gap = std::min(2 * gap, 64)) {
     for (int step = 0; step < (backoff.is_overdue() ? 1 : gap); ++step) {

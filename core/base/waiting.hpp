@@ -19,13 +19,17 @@ bool is_oversubscribed();
 /// Paces one wait: it spins briefly, then yields, then asks its caller to sleep.
 class Backoff {
  public:
+  /// A spin pays only if what is awaited may be running on another core right now.
+  explicit Backoff(bool spins = !is_oversubscribed()) : may_spin_(spins) {}
+
   /// Lets a moment pass. False means that the caller should sleep if it can.
   bool pause();
   /// Whether the wait has outlasted what a running peer needs to answer.
   bool is_overdue() const { return yielding_; }
-  void reset() { *this = {}; }
+  void reset() { *this = Backoff(may_spin_); }
 
  private:
+  bool may_spin_;
   unsigned spins_ = 0;
   bool yielding_ = false;
   Clock::time_point yielding_since_;

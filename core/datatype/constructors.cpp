@@ -51,6 +51,26 @@ DatatypePtr strided(std::int64_t count, std::int64_t stride, const Datatype &typ
   return make(std::move(map));
 }
 
+DatatypePtr scattered(std::vector<std::int64_t> offsets, std::int64_t length,
+                      const Datatype &type) {
+  const std::int64_t bytes = checked_product(length, type.size());
+  std::size_t joins = 0;
+  for (std::size_t index = 1; index < offsets.size(); ++index) {
+    joins += checked_difference(offsets[index], offsets[index - 1]) == bytes ? 1 : 0;
+  }
+  // A list of array indices is often long and used once, and has little to merge.
+  if (type.is_predefined() && type.is_dense() && bytes != 0 && 2 * joins < offsets.size()) {
+    TypeMap map = type.map();
+    map.data = equal_blocks(std::move(offsets), bytes);
+    map.padded_end.reset();
+    return make(std::move(map));
+  }
+  Composer composer;
+  composer.add(0, 0, type);  // Even an empty list has a basic type.
+  for (const std::int64_t offset : offsets) composer.add(offset, length, type);
+  return composer.finish();
+}
+
 DatatypePtr resized(const Datatype &type, std::int64_t lower_bound, std::int64_t extent) {
   TypeMap map = type.map();
   map.markers = Span{lower_bound, checked_sum(lower_bound, extent)};

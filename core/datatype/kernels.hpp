@@ -40,7 +40,7 @@ inline BlockKernel block_kernel(Element element, Operation operation) {
 
 /// memmove, with the sizes of common scalars inline.
 inline void copy_bytes(void *to, const void *from, std::size_t bytes) {
-  if (bytes == 8) {
+  if (bytes == 8) [[likely]] {
     std::memmove(to, from, 8);
   } else if (bytes == 4) {
     std::memmove(to, from, 4);

@@ -90,8 +90,9 @@ LayoutPtr leaf_of(Numbers offsets, Numbers lengths) {
     if (const auto stride = common_stride(offsets)) {
       return repeat(std::ssize(offsets), *stride, run_of(lengths.front()));
     }
+  } else {
+    split_into_equal_blocks(offsets, lengths);
   }
-  split_into_equal_blocks(offsets, lengths);
   auto leaf = listed(std::move(offsets), lengths);
   for (std::int64_t index = 0; index < leaf->count; ++index) {
     leaf->span = hull(leaf->span, shifted({0, lengths[index]}, leaf->steps[index]));
@@ -144,6 +145,12 @@ LayoutPtr repeat(std::int64_t count, std::int64_t stride, const LayoutPtr &part)
   result->span = swept(part->span, count, stride);
   if (!result->is_leaf()) result->kept.push_back(part);
   return result;
+}
+
+Placed equal_blocks(Numbers offsets, std::int64_t length) {
+  const std::int64_t origin = offsets.front();
+  Numbers lengths(offsets.size(), length);
+  return {origin, leaf_of(std::move(offsets), std::move(lengths))};
 }
 
 void LayoutBuilder::add_block(std::int64_t offset, std::int64_t bytes) {

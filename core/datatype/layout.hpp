@@ -84,6 +84,8 @@ inline Layout borrowed_repeat(std::int64_t count, std::int64_t stride, const Lay
 
 // These fail if a size or an offset does not fit in 64 bits.
 LayoutPtr run_of(std::int64_t bytes);
+/// Blocks of one length, at least one, none of them joined.
+Placed equal_blocks(std::vector<std::int64_t> offsets, std::int64_t length);
 LayoutPtr repeat(std::int64_t count, std::int64_t stride, const LayoutPtr &part);
 
 /// Joins parts in the order given: merges blocks that touch, and finds strides. The work for each

@@ -12,10 +12,22 @@ struct ThreadState {
   std::atomic<std::uint64_t> sections;
   /// Whether a put has stored to mapped memory since the last fence.
   bool has_stored;
-  std::uint8_t flushes;
+  /// How many more flushes may go by without a poll.
+  std::uint8_t quick_flushes;
+  /// What it last read without changing it, now and at the last such poll.
+  const void *last_read;
+  const void *polled_read;
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local ThreadState this_thread{};
+
+/// A loop of flushes may be all that a rank does for a long time, so now and then one must serve
+/// other ranks. Returns false when that is due.
+inline bool count_quick_flush() {
+  if (this_thread.quick_flushes == 0) return false;
+  --this_thread.quick_flushes;
+  return true;
+}
 
 /// Lets this thread enter sections.
 void enrol_thread();
@@ -27,7 +39,9 @@ inline bool is_thread_enrolled() {
 /// route away pays for the ordering, in wait_for_sections(). Nothing inside may wait for a message.
 class AccessSection {
  public:
-  AccessSection() : before_(this_thread.sections.load(std::memory_order_relaxed)) {
+  explicit AccessSection(
+      std::uint64_t sections = this_thread.sections.load(std::memory_order_relaxed))
+      : before_(sections) {
     this_thread.sections.store(before_ + 1, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }

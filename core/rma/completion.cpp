@@ -76,7 +76,16 @@ void Window::finish_all_messages_then(FunctionRef<void()> end_epoch) {
   end_epoch();
 }
 
-void Window::flush_slowly(int rank, Completion completion) {
+void Window::finish_mapped(Completion completion) {
+  if (completion == Completion::remote) complete_mapped_operations();
+  if (count_quick_flush()) return;
+  this_thread.quick_flushes = UINT8_MAX;
+  // A thread that keeps reading one place is waiting for another rank, which may need its core.
+  const void *read = std::exchange(this_thread.last_read, nullptr);
+  transport::poll(std::exchange(this_thread.polled_read, read) == read && read != nullptr);
+}
+
+void Window::flush(int rank, Completion completion) {
   if (rank == no_process) return;
   if (!checked_target(rank).is_locked() && epoch_ < Epoch::lock_all) {
     fail(ErrorClass::rma_sync, "rank ", rank, " of ", description(),

@@ -44,6 +44,7 @@ template <class Access>
 [[gnu::always_inline]] inline bool get(Window &window, const Run &run, void *origin) {
   return is_address(origin) &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &) {
+           this_thread.last_read = target;
            datatype::copy_bytes(origin, target, touched.size());
          });
 }
@@ -68,7 +69,9 @@ template <class Update>
          try_atomically(window, run, [&](std::byte *target, std::int64_t bytes) {
            const auto *operand = static_cast<const std::byte *>(origin);
            if (result != nullptr) datatype::copy_bytes(result, target, bytes);
-           if (run.count == 1) {
+           if (operation == datatype::Operation::no_op) {
+             this_thread.last_read = target;
+           } else if (run.count == 1) {
              datatype::scalar_kernel(run.type.element(), operation)(target, operand);
            } else {
              datatype::dense_kernel(run.type.element(), operation)(target, operand, run.count);
@@ -84,6 +87,7 @@ template <class Update>
     return false;
   }
   return try_atomically(window, run, [&](std::byte *target, std::int64_t bytes) {
+    this_thread.last_read = target;
     rma::compare_and_swap(target, origin, compare, result, bytes);
   });
 }

@@ -63,7 +63,7 @@ void Window::require_locks_allowed(bool is_unchecked) {
   }
 }
 
-void Window::lock_slowly(LockKind kind, int rank, bool is_unchecked) {
+void Window::lock(LockKind kind, int rank, bool is_unchecked) {
   if (rank == no_process) return;
   Target &target = checked_target(rank);
   if (epoch_ != Epoch::none && epoch_ != Epoch::after_fence) require_no_access_epoch("be locked");
@@ -101,7 +101,7 @@ void Window::send_after_reads(int rank, FunctionRef<void(Link &)> send) {
   send(begin_message(rank));
 }
 
-void Window::unlock_slowly(int rank) {
+void Window::unlock(int rank) {
   if (rank == no_process) return;
   Target &target = checked_target(rank);
   if (!target.is_locked()) {
@@ -149,6 +149,7 @@ void Window::unlock_all() {
   finish_all_messages_then([&] {
     if (!is_held) return finish_mapped(Completion::remote);
     for (const int rank : neighbours_) release_lock(LockKind::shared, rank);
+    finish_mapped(Completion::local);
   });
 }
 

@@ -78,12 +78,16 @@ class Window {
   // completion.cpp
   enum class Completion { local, remote };
   void flush(int rank, Completion completion);
+  /// The try_ functions are fast paths too. They return false, having done nothing, on any doubt.
+  bool try_flush(int rank, Completion completion);
   void flush_all(Completion completion);
   void sync();
 
   // passive.cpp
   void lock(LockKind kind, int rank, bool is_unchecked);
+  bool try_lock(LockKind kind, int rank);
   void unlock(int rank);
+  bool try_unlock(int rank);
   void lock_all(bool is_unchecked);
   void unlock_all();
   /// The info key no_locks.
@@ -149,7 +153,6 @@ class Window {
   Link &begin_message(int rank);
 
   // completion.cpp
-  void flush_slowly(int rank, Completion completion);
   Link::Goal goal_for(int rank, Completion completion);
   void await(int rank, const Link::Goal &goal);
   void settle(int rank, Completion completion);
@@ -161,8 +164,6 @@ class Window {
 
   // passive.cpp
   void require_locks_allowed(bool is_unchecked);
-  void lock_slowly(LockKind kind, int rank, bool is_unchecked);
-  void unlock_slowly(int rank);
   void acquire(LockKind kind, int rank);
   void release_lock(LockKind kind, int rank);
   void send_after_reads(int rank, FunctionRef<void(Link &)> send);
@@ -227,13 +228,17 @@ inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t
   if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_)) return false;
   const Target &target = targets_[rank];
   const Epoch epoch = epoch_;
-  if (epoch < Epoch::after_fence && !target.is_open()) return false;
+  if (epoch < Epoch::after_fence) [[unlikely]] {
+    if (!target.is_open()) return false;
+  }
   Range touched;
   if (__builtin_mul_overflow(displacement, target.unit, &touched.first) ||
-      __builtin_add_overflow(touched.first, bytes, &touched.end) || !is_thread_enrolled()) {
+      __builtin_add_overflow(touched.first, bytes, &touched.end)) {
     return false;
   }
-  const AccessSection section;
+  const std::uint64_t sections = this_thread.sections.load(std::memory_order_relaxed);
+  if (sections == 0) return false;
+  const AccessSection section(sections);
   const Route &route = *target.route.load(std::memory_order_acquire);
   if (!route.leads_to(touched)) return false;
   if (epoch == Epoch::after_fence) [[unlikely]]
@@ -242,56 +247,45 @@ inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t
   return true;
 }
 
-/// A loop of flushes may be all that a rank does for a long time, so now and then one serves
-/// others.
-inline void Window::finish_mapped(Completion completion) {
+inline bool Window::try_flush(int rank, Completion completion) {
+  if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_)) return false;
+  const Target &target = targets_[rank];
+  if ((epoch_ < Epoch::lock_all && !target.is_locked()) ||
+      target.is_messaging.load(std::memory_order_acquire) || !count_quick_flush()) {
+    return false;
+  }
   if (completion == Completion::remote) complete_mapped_operations();
-  if (++this_thread.flushes == 0) [[unlikely]]
-    transport::poll();
+  return true;
 }
 
-inline void Window::flush(int rank, Completion completion) {
-  if (static_cast<unsigned>(rank) < static_cast<unsigned>(size_)) [[likely]] {
-    const Target &target = targets_[rank];
-    if ((epoch_ >= Epoch::lock_all || target.is_locked()) &&
-        !target.is_messaging.load(std::memory_order_acquire)) [[likely]] {
-      return finish_mapped(completion);
-    }
+inline bool Window::try_lock(LockKind kind, int rank) {
+  if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_) || epoch_ != Epoch::none ||
+      !locks_quickly_) {
+    return false;
   }
-  flush_slowly(rank, completion);
+  Target &target = targets_[rank];
+  if (target.claim != Claim::none || !target.control->lock.try_lock(kind, rank_)) return false;
+  target.claim = kind == LockKind::exclusive ? Claim::exclusive_lock : Claim::shared_lock;
+  return true;
 }
 
-inline void Window::lock(LockKind kind, int rank, bool is_unchecked) {
-  if (static_cast<unsigned>(rank) < static_cast<unsigned>(size_) && epoch_ == Epoch::none &&
-      locks_quickly_ && !is_unchecked) [[likely]] {
-    Target &target = targets_[rank];
-    if (target.claim == Claim::none && target.control->lock.try_lock(kind, rank_)) [[likely]] {
-      target.claim = kind == LockKind::exclusive ? Claim::exclusive_lock : Claim::shared_lock;
-      return;
-    }
+inline bool Window::try_unlock(int rank) {
+  if (static_cast<unsigned>(rank) >= static_cast<unsigned>(size_)) return false;
+  Target &target = targets_[rank];
+  const Claim claim = target.claim;
+  if (claim < Claim::shared_lock || target.control == nullptr ||
+      target.is_messaging.load(std::memory_order_acquire) || !count_quick_flush()) {
+    return false;
   }
-  lock_slowly(kind, rank, is_unchecked);
-}
-
-inline void Window::unlock(int rank) {
-  if (static_cast<unsigned>(rank) < static_cast<unsigned>(size_)) [[likely]] {
-    Target &target = targets_[rank];
-    const Claim claim = target.claim;
-    if (claim >= Claim::shared_lock && target.control != nullptr &&
-        !target.is_messaging.load(std::memory_order_acquire)) [[likely]] {
-      target.claim = Claim::none;
-      return release_lock(claim == Claim::exclusive_lock ? LockKind::exclusive : LockKind::shared,
-                          rank);
-    }
-  }
-  unlock_slowly(rank);
+  target.claim = Claim::none;
+  release_lock(claim == Claim::exclusive_lock ? LockKind::exclusive : LockKind::shared, rank);
+  return true;
 }
 
 inline void Window::release_lock(LockKind kind, int rank) {
+  this_thread.has_stored = false;
   if (targets_[rank].control->lock.unlock(kind)) [[unlikely]]
     wake_lock_waiters(rank);
-  this_thread.has_stored = false;
-  finish_mapped(Completion::local);
 }
 
 }  // namespace transom::rma

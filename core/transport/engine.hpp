@@ -52,8 +52,9 @@ class Task {
 /// Before the first wait. The task lives as long as the engine.
 void add_task(Task &task);
 
-/// One round of progress, for calls such as MPI_Test. Call it without the lock.
-void poll();
+/// One round of progress, for calls such as MPI_Test. Call it without the lock. A caller that is
+/// waiting in a loop may have to give up its core.
+void poll(bool is_waiting = true);
 
 /// Serves the channels until the condition holds. Call it without the lock. The condition runs
 /// without the lock and must not take it, so it reads atomics; whoever makes it true holds the

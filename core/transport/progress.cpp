@@ -168,7 +168,7 @@ void stop() {
   state->network.reset();
 }
 
-void poll() {
+void poll(bool is_waiting) {
   thread_local unsigned idle_polls = 0;
   const bool has_served = try_serve();
   if (advance_tasks() || has_served) {
@@ -176,7 +176,7 @@ void poll() {
   } else if (is_oversubscribed() || ++idle_polls % idle_polls_before_chasing == 0) {
     // The caller may be in a loop that waits for a rank which has no core, or for a progress
     // thread.
-    if (chase() || is_oversubscribed()) sched_yield();
+    if (chase() || (is_waiting && is_oversubscribed())) sched_yield();
   }
 }
 

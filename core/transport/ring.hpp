@@ -53,6 +53,8 @@ class Ring {
         if (!fits(end, head)) return nullptr;
       }
     } while (!tail_.compare_exchange_weak(tail, end));
+    // The reader spins on the next cell at most, so the one after is ours to fetch.
+    __builtin_prefetch(&cells_[(tail.cells + 2) % cell_capacity], 1);
     return &cells_[tail.cells % cell_capacity];
   }
 
@@ -71,6 +73,7 @@ class Ring {
   }
 
   void pop(const Cell &cell) {
+    __builtin_prefetch(&cells_[cell.stamp.load(std::memory_order_relaxed) % cell_capacity]);
     head_.store({cell.stamp.load(std::memory_order_relaxed), cell.bulk_end},
                 std::memory_order_release);
   }

@@ -43,34 +43,29 @@ MPI_Datatype make_vector(Contents contents, MPI_Count count, MPI_Count blockleng
   return publish_derived(datatype::strided(count, bytes, *block), std::move(contents));
 }
 
-/// The contents already have the count and the lengths.
-MPI_Datatype make_list(Contents contents, MPI_Count count,
-                       FunctionRef<MPI_Count(MPI_Count)> length_of, Integers displacements,
-                       const DatatypeObject &oldtype) {
-  datatype::Composer composer;
-  composer.add(0, 0, oldtype.type());  // Even an empty list has a basic type.
-  for (MPI_Count index = 0; index < count; ++index) {
-    composer.add(add_distance(contents, displacements[index], oldtype), length_of(index),
-                 oldtype.type());
-  }
-  contents.add_type(oldtype);
-  return publish_derived(composer.finish(), std::move(contents));
-}
-
 MPI_Datatype make_indexed(Contents contents, MPI_Count count, Integers lengths,
                           Integers displacements, const DatatypeObject &oldtype) {
   contents.add_count(count);
   contents.add_counts(lengths, count);
-  const auto length_of = [&](MPI_Count index) { return checked_length(lengths, index); };
-  return make_list(std::move(contents), count, length_of, displacements, oldtype);
+  datatype::Composer composer;
+  composer.add(0, 0, oldtype.type());  // Even an empty list has a basic type.
+  for (MPI_Count index = 0; index < count; ++index) {
+    composer.add(add_distance(contents, displacements[index], oldtype),
+                 checked_length(lengths, index), oldtype.type());
+  }
+  contents.add_type(oldtype);
+  return publish_derived(composer.finish(), std::move(contents));
 }
 
 MPI_Datatype make_indexed_block(Contents contents, MPI_Count count, MPI_Count length,
                                 Integers displacements, const DatatypeObject &oldtype) {
   contents.add_count(count);
   contents.add_count(length);
-  const auto length_of = [&](MPI_Count) { return length; };
-  return make_list(std::move(contents), count, length_of, displacements, oldtype);
+  std::vector<std::int64_t> offsets = displacements.first(count);
+  for (std::int64_t &offset : offsets) offset = add_distance(contents, offset, oldtype);
+  contents.add_type(oldtype);
+  return publish_derived(datatype::scattered(std::move(offsets), length, oldtype.type()),
+                         std::move(contents));
 }
 
 }  // namespace

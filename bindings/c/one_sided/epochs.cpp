@@ -1,10 +1,24 @@
-// Synchronisation calls. The time-critical ones are in inline.hpp.
+// Synchronisation calls. shortcuts.hpp has the common cases of the time-critical ones.
 #include "api/one_sided.hpp"
-#include "c/one_sided/inline.hpp"
+#include "c/one_sided/win_object.hpp"
 
 namespace transom::shim {
 
+namespace {
+
 using Completion = rma::Window::Completion;
+
+/// Programs pass one call's assertions to another, and other libraries let them.
+void check_assertions(int assertions) {
+  constexpr int known = MPI_MODE_NOCHECK | MPI_MODE_NOPRECEDE | MPI_MODE_NOPUT | MPI_MODE_NOSTORE |
+                        MPI_MODE_NOSUCCEED;
+  if ((assertions & ~known) != 0) [[unlikely]] {
+    fail(ErrorClass::assertion, "assert is ", assertions,
+         ", which is no combination of a window's MPI_MODE_ constants");
+  }
+}
+
+}  // namespace
 
 void win_fence(int assert, WinObject &win) {
   check_assertions(assert);
@@ -26,6 +40,23 @@ void win_complete(WinObject &win) { win.window.complete(); }
 void win_wait(WinObject &win) { win.window.wait(); }
 
 void win_test(WinObject &win, int *flag) { *flag = win.window.test() ? 1 : 0; }
+
+void win_lock(int lock_type, int rank, int assertions, WinObject &win) {
+  if (lock_type != MPI_LOCK_EXCLUSIVE && lock_type != MPI_LOCK_SHARED) [[unlikely]] {
+    fail(ErrorClass::locktype, "lock_type is ", lock_type,
+         ", but must be MPI_LOCK_EXCLUSIVE or MPI_LOCK_SHARED");
+  }
+  check_assertions(assertions);
+  win.window.lock(
+      lock_type == MPI_LOCK_EXCLUSIVE ? rma::LockKind::exclusive : rma::LockKind::shared, rank,
+      (assertions & MPI_MODE_NOCHECK) != 0);
+}
+
+void win_unlock(int rank, WinObject &win) { win.window.unlock(rank); }
+
+void win_flush(int rank, WinObject &win) { win.window.flush(rank, Completion::remote); }
+
+void win_flush_local(int rank, WinObject &win) { win.window.flush(rank, Completion::local); }
 
 void win_lock_all(int assert, WinObject &win) {
   check_assertions(assert);

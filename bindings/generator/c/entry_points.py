@@ -78,7 +78,7 @@ def _body(function: Function, large: bool) -> list[str]:
 
     checks = [a.check for a in arguments if a.check]
     # A valid window implies a running library, which spares the fastest calls this check.
-    if not function.flags & {"anytime", "inline"}:
+    if not function.flags & {"anytime", "inline", "shortcut"}:
         checks.insert(0, "require_running();")
     return [
         f'current_call = "{name}";',
@@ -90,9 +90,17 @@ def _body(function: Function, large: bool) -> list[str]:
 
 def _entry_point(function: Function, large: bool) -> str:
     body = "".join(f"  {line}\n" for line in _body(function, large))
-    attribute = "[[gnu::flatten]] " if "inline" in function.flags else ""
+    attribute = "[[gnu::flatten]] " if function.flags & {"inline", "shortcut"} else ""
+    general = ""
+    if "shortcut" in function.flags:
+        general = f"[[gnu::cold, gnu::noinline]] static {prototype(function, large, 'general_')} {{\n{body}}}\n"
+        names = ", ".join(p.name for p in _passed(function))
+        body = (
+            f"  if (shortcut::{_implementation(function)}({names})) [[likely]] return MPI_SUCCESS;\n"
+            f"  return general_{function.c_name(large)}({names});\n"
+        )
     return (
-        f"{attribute}{prototype(function, large, 'P')} {{\n{body}}}\n"
+        f"{general}{attribute}{prototype(function, large, 'P')} {{\n{body}}}\n"
         f'[[gnu::weak, gnu::alias("P{function.c_name(large)}")]] {prototype(function, large)};\n'
     )
 
@@ -111,6 +119,8 @@ def chapter_files(api: Api) -> dict[str, str]:
         includes = [f"api/{chapter}.hpp", "c/error_reporting.hpp"]
         if any("inline" in function.flags for function in functions):
             includes.append(f"c/{chapter}/inline.hpp")
+        if any("shortcut" in function.flags for function in functions):
+            includes.append(f"c/{chapter}/shortcuts.hpp")
         files[f"api/{chapter}.cpp"] = (
             _BANNER
             + "".join(f'#include "{path}"\n' for path in includes)

@@ -70,8 +70,9 @@ def header(api: Api) -> str:
     for function in api.functions:
         if function.summary:
             prototypes.append(f"/* {function.summary} */")
+        attribute = "TRANSOM_DIRECT " if function.flags & {"inline", "shortcut"} else ""
         prototypes += [
-            f"{prototype(function, large, prefix)};"
+            f"{attribute}{prototype(function, large, prefix)};"
             for large in function.forms
             for prefix in ("", "P")
         ]

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "c/datatypes/datatype_object.hpp"
+#include "c/one_sided/win_object.hpp"
+#include "c/operations/op_object.hpp"
+#include "c/requests/request_object.hpp"
+#include "rma/dense.hpp"
+
+// The common case of each time-critical call, compiled into its entry point. Each makes every
+// check, but on any doubt returns false, having done nothing, and the general form takes over.
+namespace transom::shim::shortcut {
+
+using rma::dense::Run;
+
+/// Calls `attempt(window, run)` if both handles are live.
+template <class Attempt>
+bool on_run(MPI_Win win, int rank, MPI_Aint displacement, MPI_Count count, MPI_Datatype datatype,
+            Attempt attempt) {
+  const DatatypeObject *type = find_quickly(datatype);
+  if (type == nullptr) return false;
+  WinObject *object = find_quickly(win);
+  return object != nullptr && attempt(object->window, Run{rank, displacement, count, type->type()});
+}
+
+inline bool put(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                MPI_Win win) {
+  return count == target_count && datatype == target_datatype &&
+         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
+           return rma::dense::put(window, run, origin);
+         });
+}
+
+inline bool get(void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                MPI_Win win) {
+  return count == target_count && datatype == target_datatype &&
+         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
+           return rma::dense::get(window, run, origin);
+         });
+}
+
+/// The result is null if nothing is fetched.
+inline bool combine(const void *origin, void *result, MPI_Count count, MPI_Datatype datatype,
+                    int rank, MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+  const OpObject *object = find_quickly(op);
+  return object != nullptr && object->is_predefined &&
+         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
+           return rma::dense::accumulate(window, run, origin, result, object->operation);
+         });
+}
+
+inline bool accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                       MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                       MPI_Op op, MPI_Win win) {
+  return count == target_count && datatype == target_datatype && op != MPI_NO_OP &&
+         combine(origin, nullptr, count, datatype, rank, displacement, op, win);
+}
+
+inline bool get_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, void *result,
+                           MPI_Count result_count, MPI_Datatype result_datatype, int rank,
+                           MPI_Aint displacement, MPI_Count target_count,
+                           MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+  return result_count == target_count && result_datatype == target_datatype &&
+         (op == MPI_NO_OP || (count == target_count && datatype == target_datatype)) &&
+         rma::dense::is_address(result) &&
+         combine(origin, result, target_count, target_datatype, rank, displacement, op, win);
+}
+
+inline bool fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
+                         MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+  return rma::dense::is_address(result) &&
+         combine(origin, result, 1, datatype, rank, displacement, op, win);
+}
+
+inline bool compare_and_swap(const void *origin, const void *compare, void *result,
+                             MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Win win) {
+  return on_run(win, rank, displacement, 1, datatype, [&](rma::Window &window, const Run &run) {
+    return rma::dense::compare_and_swap(window, run, origin, compare, result);
+  });
+}
+
+/// The request form of a transfer.
+template <auto transfer, class... Arguments>
+bool with_request(MPI_Request *request, Arguments... arguments) {
+  if (request == nullptr || !transfer(arguments...)) return false;
+  *request = completed_request();
+  return true;
+}
+
+inline bool rput(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                 MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                 MPI_Win win, MPI_Request *request) {
+  return with_request<put>(request, origin, count, datatype, rank, displacement, target_count,
+                           target_datatype, win);
+}
+
+inline bool rget(void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                 MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                 MPI_Win win, MPI_Request *request) {
+  return with_request<get>(request, origin, count, datatype, rank, displacement, target_count,
+                           target_datatype, win);
+}
+
+inline bool raccumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                        MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                        MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return with_request<accumulate>(request, origin, count, datatype, rank, displacement,
+                                  target_count, target_datatype, op, win);
+}
+
+inline bool rget_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype,
+                            void *result, MPI_Count result_count, MPI_Datatype result_datatype,
+                            int rank, MPI_Aint displacement, MPI_Count target_count,
+                            MPI_Datatype target_datatype, MPI_Op op, MPI_Win win,
+                            MPI_Request *request) {
+  return with_request<get_accumulate>(request, origin, count, datatype, result, result_count,
+                                      result_datatype, rank, displacement, target_count,
+                                      target_datatype, op, win);
+}
+
+inline bool win_flush(int rank, MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  return object != nullptr && object->window.try_flush(rank, rma::Window::Completion::remote);
+}
+
+inline bool win_flush_local(int rank, MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  return object != nullptr && object->window.try_flush(rank, rma::Window::Completion::local);
+}
+
+inline bool win_lock(int lock_type, int rank, int assertions, MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  if (object == nullptr || assertions != 0) return false;
+  if (lock_type == MPI_LOCK_SHARED) return object->window.try_lock(rma::LockKind::shared, rank);
+  return lock_type == MPI_LOCK_EXCLUSIVE && object->window.try_lock(rma::LockKind::exclusive, rank);
+}
+
+inline bool win_unlock(int rank, MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  return object != nullptr && object->window.try_unlock(rank);
+}
+
+}  // namespace transom::shim::shortcut
