@@ -48,7 +48,7 @@ class Ring {
       const std::uint32_t left = bulk_capacity - tail.lines % bulk_capacity;
       end = {tail.cells + 1, tail.lines + lines + (lines > left ? left : 0)};
       if (!fits(end, known_head_.load(std::memory_order_acquire))) {
-        const Position head = head_.load(std::memory_order_acquire);
+        const Position head = released_.load(std::memory_order_acquire);
         known_head_.store(head, std::memory_order_release);
         if (!fits(end, head)) return nullptr;
       }
@@ -73,9 +73,12 @@ class Ring {
   }
 
   void pop(const Cell &cell) {
-    __builtin_prefetch(&cells_[cell.stamp.load(std::memory_order_relaxed) % cell_capacity]);
-    head_.store({cell.stamp.load(std::memory_order_relaxed), cell.bulk_end},
-                std::memory_order_release);
+    const Position head{cell.stamp.load(std::memory_order_relaxed), cell.bulk_end};
+    const bool frees_bulk = head.lines != head_.load(std::memory_order_relaxed).lines;
+    __builtin_prefetch(&cells_[head.cells % cell_capacity]);
+    head_.store(head, std::memory_order_release);
+    if (frees_bulk || head.cells % cells_per_release == 0)
+      released_.store(head, std::memory_order_release);
   }
 
   bool has_claims() const { return tail_.load().cells != head_.load().cells; }
@@ -87,6 +90,7 @@ class Ring {
 
  private:
   static constexpr std::uint32_t cell_capacity = 512;
+  static constexpr std::uint32_t cells_per_release = 64;
   static constexpr std::uint32_t bulk_capacity = (512 << 10) / cache_line;
 
   static std::uint32_t bulk_lines(std::uint32_t header_bytes, std::uint32_t payload_bytes) {
@@ -101,9 +105,11 @@ class Ring {
   }
 
   alignas(2 * cache_line) std::atomic<Position> tail_;
-  /// The writers' copy, which leaves the reader alone with the line of the head.
+  /// The writers' copy of released_.
   std::atomic<Position> known_head_;
   alignas(2 * cache_line) std::atomic<Position> head_;
+  /// The head as writers see it. It moves in steps, since one that waits for room keeps reading it.
+  alignas(2 * cache_line) std::atomic<Position> released_;
   std::array<Cell, cell_capacity> cells_;
   std::array<std::byte, bulk_capacity * cache_line> bulk_;
 };
