@@ -25,10 +25,12 @@ class Backoff {
   /// Lets a moment pass. False means that the caller should sleep if it can.
   bool pause();
   /// Whether the wait has outlasted what a running peer needs to answer.
-  bool is_overdue() const { return yielding_; }
+  bool is_overdue() const { return yielding_ || spins_ == spins_before_overdue; }
   void reset() { *this = Backoff(may_spin_); }
 
  private:
+  static constexpr unsigned spins_before_overdue = 40;
+
   bool may_spin_;
   unsigned spins_ = 0;
   bool yielding_ = false;

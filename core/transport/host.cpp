@@ -1,6 +1,7 @@
 #include "transport/host.hpp"
 
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 
@@ -11,13 +12,36 @@ namespace {
 
 constexpr const char *invitation_key = "host";
 
+/// Ranks that woke each other during start-up may share a processor, and the scheduler takes
+/// milliseconds to part them. The rank stays unbound.
+void move_to_free_processor(std::array<std::atomic<bool>, CPU_SETSIZE> &occupied,
+                            const cpu_set_t &allowed) {
+  const int current = std::max(sched_getcpu(), 0);
+  for (int step = 0; step < CPU_SETSIZE; ++step) {
+    const int processor = (current + step) % CPU_SETSIZE;
+    if (!CPU_ISSET(processor, &allowed) || occupied[processor].exchange(true)) continue;
+    cpu_set_t only;
+    CPU_ZERO(&only);
+    CPU_SET(processor, &only);
+    if (step != 0 && sched_setaffinity(0, sizeof only, &only) == 0)
+      sched_setaffinity(0, sizeof allowed, &allowed);
+    return;
+  }
+}
+
 }  // namespace
+
+void Mailbox::map_eagerly() {
+  const std::uint64_t first = round_down(address_of(this), page_size());
+  madvise(pointer_to(first), address_of(this + 1) - first, MADV_POPULATE_WRITE);
+}
 
 struct alignas(Mailbox) Host::Header {
   std::atomic<int> arrived;
   Doorbell all_arrived;
   /// Whether any rank may run on each processor.
   std::array<std::atomic<bool>, CPU_SETSIZE> processors;
+  std::array<std::atomic<bool>, CPU_SETSIZE> occupied;
 };
 
 Host::Host(bootstrap::Bootstrap &launcher) : local_ranks_(launcher.size(), -1) {
@@ -63,6 +87,9 @@ void Host::meet(Header &header) const {
     header.all_arrived.sleep(ticket, header.arrived == count ? Nanoseconds(0) : forever);
   }
   set_oversubscribed(std::count(header.processors.begin(), header.processors.end(), true) < count);
+  if (is_oversubscribed() || count == 1) return;
+  if (is_known) move_to_free_processor(header.occupied, allowed);
+  own_mailbox_->map_eagerly();
 }
 
 }  // namespace transom::transport

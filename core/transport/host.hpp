@@ -23,6 +23,9 @@ struct Mailbox {
   std::atomic<int> blocked_receivers;
   Ring ring;
 
+  /// Spares the first messages a page fault each.
+  void map_eagerly();
+
   /// Gets some thread of that rank to serve its channels.
   void summon() {
     if (waiters.has_sleepers()) {

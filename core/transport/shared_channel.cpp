@@ -27,6 +27,9 @@ bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
                          std::int64_t &offset) {
   const int local_rank = host_.local_rank_of(envelope.peer);
   Mailbox &mailbox = host_.mailbox(local_rank);
+  if (std::uint8_t &left = peers_[local_rank].sends_until_mapped; left != 0) [[unlikely]] {
+    if (--left == 0 && !is_oversubscribed()) mailbox.map_eagerly();
+  }
   const auto header_bytes = static_cast<std::uint32_t>(envelope.header.size());
   const std::int64_t total = data.bytes();
   const std::int64_t limit =

@@ -30,6 +30,7 @@ class SharedChannel final : public Channel {
     std::uint32_t urgent_end = 0;
     bool is_watched = false;
     bool is_blocked = false;
+    std::uint8_t sends_until_mapped = 16;
   };
 
   void watch(int local_rank);
