@@ -1,10 +1,12 @@
 #include "rma/access_section.hpp"
 
 #include <linux/membarrier.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -22,16 +24,25 @@ std::vector<ThreadState *> &roll() {
   return *threads;
 }
 
-/// Takes a thread off the roll when it ends.
-struct Enrolment {
-  ~Enrolment() {
-    // In the child of a fork, the mutex may belong to a thread that is gone.
-    if (!transport::host_file::is_open()) return;
-    const std::lock_guard guard(roll_mutex);
-    std::erase(roll(), &this_thread);
-    this_thread.sections = 0;
-  }
-};
+/// Takes a thread off the roll when it ends. Unlike a thread_local's destructor, a key's runs again
+/// if the program's own destructors enrol the thread once more.
+void leave_roll(void *state) {
+  // In the child of a fork, the mutex may belong to a thread that is gone.
+  if (!transport::host_file::is_open()) return;
+  const std::lock_guard guard(roll_mutex);
+  std::erase(roll(), state);
+  this_thread.sections = 0;
+}
+
+pthread_key_t roll_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    errno = pthread_key_create(&made, leave_roll);
+    if (errno != 0) fail_system("make a thread-specific key");
+    return made;
+  }();
+  return key;
+}
 
 long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
 
@@ -39,7 +50,7 @@ long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
 
 void enrol_thread() {
   if (is_thread_enrolled()) return;
-  thread_local const Enrolment enrolment;
+  pthread_setspecific(roll_key(), &this_thread);
   const std::lock_guard guard(roll_mutex);
   roll().push_back(&this_thread);
   this_thread.sections = 2;

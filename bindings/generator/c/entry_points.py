@@ -93,11 +93,13 @@ def _entry_point(function: Function, large: bool) -> str:
     attribute = "[[gnu::flatten]] " if function.flags & {"inline", "shortcut"} else ""
     general = ""
     if "shortcut" in function.flags:
-        general = f"[[gnu::cold, gnu::noinline]] static {prototype(function, large, 'general_')} {{\n{body}}}\n"
-        names = ", ".join(p.name for p in _passed(function))
+        signature = prototype(function, large, "general_")
+        general = f"[[gnu::cold, gnu::noinline]] static {signature} {{\n{body}}}\n"
+        arguments = f"({', '.join(p.name for p in _passed(function))})"
+        attempt = f"shortcut::{_implementation(function)}{arguments}"
         body = (
-            f"  if (shortcut::{_implementation(function)}({names})) [[likely]] return MPI_SUCCESS;\n"
-            f"  return general_{function.c_name(large)}({names});\n"
+            f"  if ({attempt}) [[likely]] return MPI_SUCCESS;\n"
+            f"  return general_{function.c_name(large)}{arguments};\n"
         )
     return (
         f"{general}{attribute}{prototype(function, large, 'P')} {{\n{body}}}\n"
