@@ -26,3 +26,5 @@ with Window(BINS_PER_RANK, np.int64) as counts:
         for i, count in enumerate(tenths):
             print(f"{i / 10:.1f} {'#' * (50 * count // tenths.max())}")
         print(f"{whole.sum()} samples in {bins} bins")
+        if whole.sum() != SAMPLES_PER_RANK * comm.size:
+            raise RuntimeError("some samples were lost")

@@ -11,6 +11,7 @@ from transom import MPI, Window
 
 TASKS = 100
 NUMBERS_PER_TASK = 1000
+KNOWN_COUNT = 9592
 
 
 def count_primes(task: int) -> int:
@@ -33,3 +34,5 @@ with Window(1, np.int64) as counter, Window(TASKS if is_owner else 0, np.int64) 
     if is_owner:
         print(f"tasks for each rank: {shares}")
         print(f"{results[0][:].sum()} primes below {TASKS * NUMBERS_PER_TASK}")
+        if results[0][:].sum() != KNOWN_COUNT:
+            raise RuntimeError(f"there should be {KNOWN_COUNT}")
