@@ -49,6 +49,7 @@ void end_local_access(const Window *window);
 
 /* The kinds of row. Each checks its data, and returns nanoseconds. */
 double time_rma(void);
+double time_errand(void);
 double time_threads(void);
 double time_busy_target(void);
 double time_hand_over(void);

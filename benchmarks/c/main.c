@@ -13,7 +13,8 @@ static const struct {
   double (*time)(void);
 } kinds[] = {{"nothing", time_nothing},
              {"rma", time_rma},
-             {"threads", time_threads},
+             {"errand", time_errand},
+{"threads", time_threads},
              {"busy_target", time_busy_target},
              {"hand_over", time_hand_over},
              {"lifetime", time_lifetime},

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import fnmatch
 import importlib
 import os
 import platform
@@ -37,7 +38,12 @@ def parse_options(tables: dict[str, Table]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Times Transom beside its peers.")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "transom-peers"
     add = parser.add_argument
-    add("tables", nargs="*", metavar="TABLE", help=f"{', '.join(tables)} (default: all)")
+    add(
+        "tables",
+        nargs="*",
+        metavar="TABLE",
+        help=f"{', '.join(tables)}, or a pattern with * (default: all)",
+    )
     add("--transom", type=Path, default=BENCHMARKS.parent / "build", help="a build or an install")
     add("--cache", type=Path, default=cache, help="where the peers go (default: %(default)s)")
     add("--peers", type=words, default=list(PEERS), help=f"some of {','.join(PEERS)}, or none")
@@ -50,6 +56,9 @@ def parse_options(tables: dict[str, Table]) -> argparse.Namespace:
     add("--plot", type=Path, metavar="SVG", help="draw the ratios here")
     add("--check", action="store_true", help="fail if a goal is missed")
     options = parser.parse_args()
+    options.tables = [
+        name for given in options.tables for name in fnmatch.filter(tables, given) or [given]
+    ]
     for kind, given, known in (("table", options.tables, tables), ("peer", options.peers, PEERS)):
         for name in set(given) - set(known):
             parser.error(f"'{name}' is no {kind}: choose from {', '.join(known)}")
@@ -113,6 +122,8 @@ def main() -> int:
         measured = measure_tables(options, [tables[name] for name in options.tables or tables])
     if not measured:
         sys.exit("No row was measured")
+    if len(measured) > 1:
+        print(markdown.summarise(measured))
     if options.plot:
         options.plot.write_text(plot.render(measured))
     rows = [(table, row) for table in measured for row in table.rows]

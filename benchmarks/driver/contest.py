@@ -30,7 +30,10 @@ def is_settled(table: MeasuredTable, row: MeasuredRow, contestant: Contestant) -
 def measure(
     table: Table, contestants: Sequence[Contestant], rounds: int, pace: Pace
 ) -> MeasuredTable:
-    rows = {row: MeasuredRow(row.label, row.goal, row.limit_ns) for row in table.rows}
+    rows = {
+        row: MeasuredRow(row.label, row.goal, row.limit_ns, allowance_ns=row.allowance_ns)
+        for row in table.rows
+    }
     roles = {contestant.name: contestant.role for contestant in contestants}
     measured = MeasuredTable(table.name, table.title, roles, list(rows.values()))
     for row in table.rows:

@@ -1,5 +1,8 @@
 """A measured table as Markdown."""
 
+import statistics
+from collections.abc import Sequence
+
 from driver.launch import Outcome
 from driver.results import MeasuredRow, MeasuredTable
 
@@ -15,7 +18,14 @@ def cell(outcome: Outcome | None) -> str:
 
 
 def goal_of(row: MeasuredRow) -> str:
-    return f"under {figure(row.limit_ns)} ns" if row.limit_ns is not None else cell(row.goal)
+    if row.limit_ns is not None:
+        return f"under {figure(row.limit_ns)} ns"
+    allowance = f", or within {figure(row.allowance_ns)} ns" if row.allowance_ns else ""
+    return cell(row.goal) + allowance
+
+
+def grid(lines: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def render(table: MeasuredTable) -> str:
@@ -27,4 +37,20 @@ def render(table: MeasuredTable) -> str:
         times = (cell(row.median(name)) for name in table.roles)
         verdict = {True: "yes", False: "**no**", None: ""}[table.meets_goal(row)]
         lines.append([row.label, *times, cell(table.ratio(row)), goal_of(row), verdict])
-    return f"### {table.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return f"### {table.title}\n\n" + grid(lines)
+
+
+def summarise(tables: Sequence[MeasuredTable]) -> str:
+    """A line for each table."""
+    lines = [
+        ["Table", "Rows", "Met", "Lowest ratio", "Median", "Highest"],
+        ["---", *["---:"] * 5],
+    ]
+    for table in tables:
+        ratios = sorted(filter(None, map(table.ratio, table.rows)))
+        spread: Sequence[float | None] = (
+            [ratios[0], statistics.median(ratios), ratios[-1]] if ratios else [None] * 3
+        )
+        met = sum(table.meets_goal(row) is True for row in table.rows)
+        lines.append([table.title, str(len(table.rows)), str(met), *map(cell, spread)])
+    return grid(lines)

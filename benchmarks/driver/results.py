@@ -15,6 +15,7 @@ class MeasuredRow:
     goal: float | None
     limit_ns: float | None
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+    allowance_ns: float = 0
 
     def median(self, contestant: str) -> Outcome | None:
         """One failure in any round is the contestant's result."""
@@ -46,7 +47,11 @@ class MeasuredTable:
             return False
         if row.limit_ns is not None:
             return ours <= row.limit_ns
-        return None if row.goal is None or ratio is None else ratio >= row.goal
+        if row.goal is None or ratio is None:
+            return None
+        return ratio >= row.goal or (
+            row.allowance_ns > 0 and ours * (1 - ratio) <= row.allowance_ns
+        )
 
 
 def save(path: Path, machine: str, tables: list[MeasuredTable]) -> None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 BENCHMARKS = Path(__file__).resolve().parents[1]
+C_SOURCES = sorted((BENCHMARKS / "c").rglob("*.c"))
 
 # For each peer, its name in the tables and its conda-forge package.
 PEERS = {
@@ -53,6 +54,12 @@ def run_step(*command: str | Path) -> None:
         raise Unavailable(f"cannot run {words[0]}: {error.strerror}") from error
     if done.returncode != 0:
         raise Unavailable(f"{shlex.join(words)} failed:\n{done.stdout}{done.stderr}")
+
+
+def compile_c(mpi: Mpi, output: Path, *arguments: str | Path) -> None:
+    compiler = shlex.split(os.environ.get("CC", "cc"))
+    includes = (f"-I{mpi.include}", f"-I{BENCHMARKS / 'c'}")
+    run_step(*compiler, "-O2", "-pthread", *includes, "-o", output, *arguments)
 
 
 class Workshop:
@@ -115,11 +122,7 @@ class Workshop:
         inputs = [*(BENCHMARKS / "c").rglob("*.[ch]"), mpi.include / "mpi.h"]
         if not program.exists() or any(p.stat().st_mtime > program.stat().st_mtime for p in inputs):
             library = mpi.prefix / "lib"
-            run_step(
-                *shlex.split(os.environ.get("CC", "cc")),
-                *("-O2", "-pthread", f"-I{mpi.include}", f"-I{BENCHMARKS / 'c'}", "-o", program),
-                *(["-DHAS_NOTIFIED_RMA"] if mpi is self.transom else []),
-                *sorted(path for path in inputs if path.suffix == ".c"),
-                *(f"-L{library}", f"-Wl,-rpath,{library}", f"-l{mpi.library}", "-lm"),
-            )
+            linking = (f"-L{library}", f"-Wl,-rpath,{library}", f"-l{mpi.library}", "-lm")
+            notified = ["-DHAS_NOTIFIED_RMA"] if mpi is self.transom else []
+            compile_c(mpi, program, *notified, *C_SOURCES, *linking)
         return program

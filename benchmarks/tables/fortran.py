@@ -1,10 +1,10 @@
 """The three Fortran interfaces against the peers', and array sections against C."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from driver.table import Contestant, Role, Row, Table
-from driver.workshop import BENCHMARKS, Mpi, Unavailable, Workshop, run_step
+from driver.workshop import BENCHMARKS, C_SOURCES, Mpi, Unavailable, Workshop, compile_c, run_step
 
 SOURCES = BENCHMARKS / "fortran"
 INTERFACES = {"USE_F08": "`mpi_f08`", "USE_MPI": "`use mpi`", "MPIF_H": "`mpif.h`"}
@@ -30,38 +30,58 @@ def build(folder: Path, macro: str, compiler: Sequence[str | Path], *inputs: str
     return str(program)
 
 
-def small_programs(
-    workshop: Workshop, mpi: Mpi, compiler: Sequence[str | Path], *libraries: str
+def programs_of(
+    workshop: Workshop, mpi: Mpi, compiler: Sequence[str | Path], inputs: Sequence[str | Path]
 ) -> dict[str, list[str]]:
     folder = workshop.scratch / f"fortran_{mpi.key}"
-    source = SOURCES / "small.F90"
-    return {macro: [build(folder, macro, compiler, source, *libraries)] for macro in INTERFACES}
+    return {macro: [build(folder, macro, compiler, *inputs)] for macro in INTERFACES}
 
 
-def peer_programs(workshop: Workshop, mpi: Mpi) -> dict[str, list[str]]:
+def peer_programs(
+    workshop: Workshop, mpi: Mpi, sources: Sequence[str | Path]
+) -> dict[str, list[str]]:
     library = mpi.prefix / "lib"
     flags = [f"-I{mpi.include}", f"-L{library}", f"-Wl,-rpath,{library}", *PEER_LIBRARIES[mpi.key]]
     try:
-        return small_programs(workshop, mpi, ["gfortran"], *flags)
+        return programs_of(workshop, mpi, ["gfortran"], [*sources, *flags])
     except Unavailable:
         # Its modules are from a gfortran whose format the system's cannot read.
         compiler = workshop.install("gfortran", "gfortran=15") / "bin" / "gfortran"
-        return small_programs(workshop, mpi, [compiler], *flags)
+        return programs_of(workshop, mpi, [compiler], [*sources, *flags])
 
 
 def mpifort(workshop: Workshop) -> list[Path]:
     return [workshop.transom.prefix / "bin" / "mpifort"]
 
 
-def interface_contestants(workshop: Workshop) -> list[Contestant]:
-    ours = small_programs(workshop, workshop.transom, mpifort(workshop))
+def interface_contestants(
+    workshop: Workshop, sources: Callable[[Mpi], Sequence[str | Path]]
+) -> list[Contestant]:
+    transom = workshop.transom
+    ours = programs_of(workshop, transom, mpifort(workshop), sources(transom))
     return [
-        Contestant("Transom", "ours", workshop.transom, ours),
+        Contestant("Transom", "ours", transom, ours),
         *(
-            Contestant(mpi.name, "peer", mpi, peer_programs(workshop, mpi))
+            Contestant(mpi.name, "peer", mpi, peer_programs(workshop, mpi, sources(mpi)))
             for mpi in workshop.peers(*PEER_LIBRARIES)
         ),
     ]
+
+
+def small_contestants(workshop: Workshop) -> list[Contestant]:
+    return interface_contestants(workshop, lambda _: [SOURCES / "small.F90"])
+
+
+def sweep_contestants(workshop: Workshop) -> list[Contestant]:
+    """The C benchmark sets up and checks each row, and Fortran makes the timed calls."""
+
+    def sources(mpi: Mpi) -> list[str | Path]:
+        harness = workshop.scratch / f"harness_{mpi.key}.o"
+        files = [path for path in C_SOURCES if path.name != "rma_loop.c"]
+        compile_c(mpi, harness, "-r", *files, SOURCES / "call_rma_loop.c")
+        return [SOURCES / "rma_loop.F90", harness]
+
+    return interface_contestants(workshop, sources)
 
 
 def section_contestants(workshop: Workshop) -> list[Contestant]:
@@ -88,7 +108,7 @@ TABLES = [
             for macro, interface in INTERFACES.items()
             for call, label in CALLS.items()
         ],
-        interface_contestants,
+        small_contestants,
     ),
     Table(
         "fortran_sections",

@@ -7,7 +7,6 @@ from pathlib import Path
 from driver.table import Contestant, Row, Table
 from driver.workshop import BENCHMARKS, Unavailable, Workshop, run_step
 
-PROGRAM = str(BENCHMARKS / "python" / "one_sided.py")
 MPI4PY = "mpi4py==4.1.2"
 
 
@@ -32,12 +31,14 @@ def install_mpi4py(workshop: Workshop, python: str) -> Path:
     return folder
 
 
-def contestants(workshop: Workshop) -> list[Contestant]:
+def contestants(workshop: Workshop, script: str = "one_sided.py") -> list[Contestant]:
     transom, python = workshop.transom, interpreter(workshop)
     quiet = {"OPENBLAS_NUM_THREADS": "1"}  # NumPy's own threads would spin on the ranks' cores
 
     def programs(package: str) -> dict[str, list[str]]:
-        return dict.fromkeys(("python", "python_only"), [python, PROGRAM, package])
+        return dict.fromkeys(
+            ("python", "python_only"), [python, str(BENCHMARKS / "python" / script), package]
+        )
 
     ours = {**quiet, "PYTHONPATH": str(transom.prefix / "python")}
     result = [Contestant("Transom", "ours", transom, programs("transom"), ours)]
@@ -51,6 +52,10 @@ def contestants(workshop: Workshop) -> list[Contestant]:
         result.append(Contestant(f"mpi4py, {mpi.name}", "peer", mpi, programs("mpi4py"), theirs))
     c = [str(workshop.c_benchmark(transom))]
     return [*result, Contestant("Transom, C", "reference", transom, {"python": c})]
+
+
+def sweep_contestants(workshop: Workshop) -> list[Contestant]:
+    return contestants(workshop, "sweep.py")
 
 
 TABLES = [

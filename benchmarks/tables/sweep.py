@@ -3,7 +3,13 @@
 Each row is named by its settings, and only has to keep up with the best peer.
 """
 
-from driver.table import Row, Table
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from driver.table import Contestant, Row, Table, c_contestants
+from driver.workshop import Workshop
+
+from tables import fortran, java, python
 
 CALLS = [
     *(f"call={call},bytes={size}" for call in ("put", "get") for size in ("24", "5000", "640K")),
@@ -62,16 +68,89 @@ EPOCHS = [
 ]
 
 
-def table(name: str, subject: str, window: str, words: list[str]) -> Table:
-    rows = [Row(word.replace(",", " "), f"rma,window={window},{word}", 0.95) for word in words]
-    return Table(f"sweep_{name}_{window}", f"Sweep of {subject}, window={window}", rows)
+PATTERNS = [
+    "put_to_self",
+    "flush_local_all",
+    "wait_all",
+    *(
+        f"{call},size={size}"
+        for call in ("new_vector", "new_subarray", "new_indexed", "max_location", "complex_sum")
+        for size in (8, 1000)
+    ),
+]
+ERRANDS = [
+    *(f"call=alloc_mem,size={size}" for size in ("100", "20K", "3M", "50M")),
+    "call=get_attr",
+    "call=sync",
+    "window=shared,call=shared_query",
+    "window=dynamic,call=attach",
+    "window=dynamic,call=put_to_regions",
+    *(f"window={window},call={call}" for window in ("allocate", "create") for call in PATTERNS),
+]
+LARGEST = [f"call={call},bytes=320M" for call in ("put", "get", "accumulate")]
+FLAVOURS = ("allocate", "shared", "create", "dynamic")
+# What Java may add to C's time for a call and its flush.
+JAVA_ALLOWANCE_NS = 35
+
+
+def rows_of(
+    window: str, goal: float, words: Sequence[str] = (*CALLS, *LAYOUTS, *EPOCHS)
+) -> list[Row]:
+    return [Row(word.replace(",", " "), f"rma,window={window},{word}", goal) for word in words]
+
+
+def for_each_flavour(
+    language: str,
+    contestants: Callable[[Workshop], Sequence[Contestant]],
+    adapt: Callable[[Row], Sequence[Row]],
+) -> list[Table]:
+    return [
+        Table(
+            f"sweep_{language.lower()}_{window}",
+            f"{language}, window={window}",
+            [adapted for row in rows_of(window, 0.95) for adapted in adapt(row)],
+            contestants,
+        )
+        for window in FLAVOURS
+    ]
+
+
+def in_each_interface(row: Row) -> list[Row]:
+    return [
+        replace(row, label=f"{interface}: {row.label}", program=macro)
+        for macro, interface in fortran.INTERFACES.items()
+    ]
 
 
 TABLES = [
-    table(name, subject, window, words)
-    for window in ("allocate", "create", "dynamic")
-    for name, subject, words in (
-        ("calls", "calls, sizes, types and operations", CALLS),
-        ("layouts", "layouts and epochs", LAYOUTS + EPOCHS),
-    )
+    *for_each_flavour("C", c_contestants, lambda row: [row]),
+    Table(
+        "sweep_errands",
+        "C, other calls and patterns",
+        [Row(word.replace(",", " "), f"errand,{word}", 0.95) for word in ERRANDS],
+    ),
+    Table(
+        "sweep_largest",
+        "C, 320 MiB",
+        [
+            replace(row, label=f"window={window} {row.label}")
+            for window in FLAVOURS
+            for row in rows_of(window, 0.95, LARGEST)
+        ],
+    ),
+    Table(
+        "sweep_messaged",
+        "C, window=create, adoption off",
+        [replace(row, adoption_off=True) for row in rows_of("create", 0.95)],
+    ),
+    Table("sweep_hosts", "C, window=create, over TCP", rows_of("create", 0.9), between_hosts=True),
+    *for_each_flavour("Fortran", fortran.sweep_contestants, in_each_interface),
+    *for_each_flavour(
+        "Python", python.sweep_contestants, lambda row: [replace(row, program="python")]
+    ),
+    *for_each_flavour(
+        "Java",
+        java.sweep_contestants,
+        lambda row: [replace(row, program="java", allowance_ns=JAVA_ALLOWANCE_NS)],
+    ),
 ]
