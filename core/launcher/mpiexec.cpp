@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "launcher/console.hpp"
-#include "launcher/handover.hpp"
+#include "launcher/remote_launch.hpp"
 #include "launcher/job.hpp"
 #include "launcher/placement.hpp"
 #include "launcher/profiling.hpp"

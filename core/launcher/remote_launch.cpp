@@ -1,4 +1,4 @@
-#include "launcher/handover.hpp"
+#include "launcher/remote_launch.hpp"
 
 #include <sys/prctl.h>
 #include <unistd.h>

@@ -11,7 +11,7 @@
 #include "base/file_descriptor.hpp"
 #include "base/settings.hpp"
 #include "bootstrap/clients.hpp"
-#include "launcher/handover.hpp"
+#include "launcher/remote_launch.hpp"
 #include "launcher/words.hpp"
 #include "rma/adoption/support.hpp"
 #include "transport/network/fabric.hpp"
