@@ -100,11 +100,6 @@ void Window::require_access(int rank, const Target &target) {
        describe_epoch(), "; a fence, a start or a lock must come first");
 }
 
-void Window::begin_access(int rank, const Target &target) {
-  if (epoch_ == Epoch::after_fence) epoch_ = Epoch::fence;
-  if (target.claim == Claim::awaiting_post) await_post(rank);
-}
-
 bool Window::perform_on(const Route &route, const Transfer &transfer, const Place &place) {
   if (!route.leads_to(place.touched)) return false;
   perform(transfer, pointer_to(route.base + place.offset), place.touched,
@@ -118,28 +113,25 @@ RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
   Target &target = checked_target(rank);
   transfer.check();
   require_access(rank, target);
-  if (transfer.is_empty()) {
-    if (epoch_ == Epoch::after_fence) epoch_ = Epoch::fence;
+  RequestPtr request = transfer.is_empty() ? nullptr : place_and_issue(transfer, wants_request);
+  note_transfer();
+  return request;
+}
+
+RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request) {
+  const Target &target = targets_[transfer.rank];
+  const Place place = place_of(transfer, target.unit);
+  if (target.claim == Claim::awaiting_post) {
+    // A fault must not wait for a post that may never come.
+    check_bounds(transfer, place);
+    await_post(transfer.rank);
+  }
+  enrol_thread();
+  if (const AccessSection section;
+      perform_on(*target.route.load(std::memory_order_acquire), transfer, place)) {
     return nullptr;
   }
-
-  std::int64_t offset = 0;
-  if (__builtin_mul_overflow(transfer.displacement, target.unit, &offset)) {
-    fail(ErrorClass::rma_range, "displacement ", transfer.displacement, " in units of ",
-         target.unit, " bytes is beyond 64 bits");
-  }
-  const Place place = place_of(offset, transfer.target_count, *transfer.target_type);
-  enrol_thread();
-  const auto is_on_last_route = [&] {
-    const AccessSection section;
-    return target.route.load(std::memory_order_acquire)->leads_to(place.touched);
-  };
-  if (!is_on_last_route()) check_bounds(transfer, place);
-  begin_access(rank, target);
-  {
-    const AccessSection section;
-    if (perform_on(*target.route.load(std::memory_order_acquire), transfer, place)) return nullptr;
-  }
+  check_bounds(transfer, place);
   return route_and_issue(transfer, place, wants_request);
 }
 

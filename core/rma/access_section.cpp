@@ -49,7 +49,7 @@ long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
 }  // namespace
 
 void enrol_thread() {
-  if (is_thread_enrolled()) return;
+  if (this_thread.sections.load(std::memory_order_relaxed) != 0) return;
   pthread_setspecific(roll_key(), &this_thread);
   const std::lock_guard guard(roll_mutex);
   roll().push_back(&this_thread);

@@ -31,9 +31,6 @@ inline bool count_quick_flush() {
 
 /// Lets this thread enter sections.
 void enrol_thread();
-inline bool is_thread_enrolled() {
-  return this_thread.sections.load(std::memory_order_relaxed) != 0;
-}
 
 /// Covers a thread's use of a mapped route. It costs two plain stores: the rare thread that takes a
 /// route away pays for the ordering, in wait_for_sections(). Nothing inside may wait for a message.

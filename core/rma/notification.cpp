@@ -79,7 +79,7 @@ RequestPtr Window::issue_and_notify(const Transfer &transfer, int index, bool wa
     const Range touched =
         flavour_ != Flavour::dynamic || transfer.is_empty()
             ? Range{}
-            : place_of(transfer.displacement, transfer.target_count, *transfer.target_type).touched;
+            : place_of(transfer, target.unit).touched;
     send_after_reads(rank, [&](Link &link) { link.send_notify(index, touched); });
   } else {
     ++target.notifications[index].value;

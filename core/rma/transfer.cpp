@@ -68,6 +68,15 @@ Place place_of(std::int64_t offset, std::int64_t count, const Datatype &type) {
   return place;
 }
 
+Place place_of(const Transfer &transfer, std::int64_t unit) {
+  std::int64_t offset = 0;
+  if (__builtin_mul_overflow(transfer.displacement, unit, &offset)) {
+    fail(ErrorClass::rma_range, "displacement ", transfer.displacement, " in units of ", unit,
+         " bytes is beyond 64 bits");
+  }
+  return place_of(offset, transfer.target_count, *transfer.target_type);
+}
+
 void perform(const Transfer &transfer, std::byte *target_address, Range touched, Stripes &stripes) {
   const Buffer target(target_address, transfer.target_count, *transfer.target_type);
   const Buffer &origin = transfer.origin;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "comm/communicator.hpp"
 #include "datatype/buffer.hpp"
 #include "rma/control.hpp"
 
@@ -10,7 +11,7 @@ namespace transom::rma {
 
 enum class Action : std::uint8_t { put, get, accumulate, get_accumulate, compare_and_swap };
 
-inline constexpr int no_process = -3;
+using comm::no_process;
 inline constexpr int largest_comparable = 16;
 
 /// One call that moves data, as the user gave it.
@@ -47,6 +48,7 @@ struct Place {
 
 /// Fails with ErrorClass::rma_range if the place does not fit in 64 bits.
 Place place_of(std::int64_t offset, std::int64_t count, const datatype::Datatype &type);
+Place place_of(const Transfer &transfer, std::int64_t unit);
 
 /// Carries out a checked transfer on memory that this process can reach.
 void perform(const Transfer &transfer, std::byte *target_address, Range touched, Stripes &stripes);

@@ -144,7 +144,10 @@ class Window {
   // access.cpp
   void require_access(int rank, const Target &target);
   void check_bounds(const Transfer &transfer, const Place &place);
-  void begin_access(int rank, const Target &target);
+  void note_transfer() {
+    if (epoch_ == Epoch::after_fence) epoch_ = Epoch::fence;
+  }
+  RequestPtr place_and_issue(const Transfer &transfer, bool wants_request);
   bool perform_on(const Route &route, const Transfer &transfer, const Place &place);
   RequestPtr route_and_issue(const Transfer &transfer, const Place &place, bool wants_request);
   Directory &directory_of(int rank);
