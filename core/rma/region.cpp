@@ -155,8 +155,7 @@ void Region::try_adoption() {
   refusals_ = 0;
   reason_ = "the pages were adopted";
   regions().adopted.insert(this);
-  publish(adopted_, transport::host_file::offset_of(transport::host_file::Mirror::adopted,
-                                                    base_ + adopted_.first));
+  publish(adopted_, transport::host_file::adopted_offset_of(base_ + adopted_.first));
 }
 
 void Region::withdraw() { publish({}, 0); }

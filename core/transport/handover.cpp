@@ -6,7 +6,9 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "base/error.hpp"
 
@@ -16,6 +18,7 @@ namespace {
 // An invitation is the socket's name, which other users can list, and then the secret.
 constexpr std::size_t name_bytes = 32;
 constexpr std::size_t secret_bytes = 16;
+constexpr std::chrono::milliseconds head_start_of_giver{300};
 
 FileDescriptor new_socket() {
   FileDescriptor created(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
@@ -35,6 +38,14 @@ bool is_same_user(const FileDescriptor &connection) {
   socklen_t size = sizeof peer;
   return getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
          peer.uid == geteuid();
+}
+
+/// The giver has probably failed, and the first error to reach the launcher ends the job.
+[[noreturn]] void fail_after_giver(std::string_view action) {
+  const int cause = errno;
+  std::this_thread::sleep_for(head_start_of_giver);
+  errno = cause;
+  fail_system(action);
 }
 
 /// A message of one byte that carries one descriptor.
@@ -89,7 +100,8 @@ FileDescriptor Handover::take(std::string_view invitation) {
   const sockaddr_un address = address_in(invitation);
   if (TEMP_FAILURE_RETRY(connect(connection.get(), reinterpret_cast<const sockaddr *>(&address),
                                  sizeof address)) != 0) {
-    fail_system("reach the first rank of this host, which must be in the same network namespace");
+    fail_after_giver(
+        "reach the first rank of this host, which must be in the same network namespace");
   }
   if (!is_same_user(connection)) {
     fail(ErrorClass::other, "the first rank of this host runs as another user");
@@ -98,12 +110,12 @@ FileDescriptor Handover::take(std::string_view invitation) {
   Parcel parcel;
   if (TEMP_FAILURE_RETRY(send(connection.get(), secret.data(), secret.size(), MSG_NOSIGNAL)) < 0 ||
       TEMP_FAILURE_RETRY(recvmsg(connection.get(), &parcel.message, MSG_CMSG_CLOEXEC)) < 0) {
-    fail_system("receive the job's shared memory");
+    fail_after_giver("receive the job's shared memory");
   }
   const cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
   if (header == nullptr) {
     errno = (parcel.message.msg_flags & MSG_CTRUNC) != 0 ? EMFILE : ECONNRESET;
-    fail_system("receive the job's shared memory");
+    fail_after_giver("receive the job's shared memory");
   }
   int descriptor = -1;
   std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);

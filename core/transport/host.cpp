@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "transport/host_file.hpp"
-
 namespace transom::transport {
 namespace {
 
@@ -51,23 +49,27 @@ Host::Host(bootstrap::Bootstrap &launcher) : local_ranks_(launcher.size(), -1) {
     local_ranks_[peer] = static_cast<int>(members_.size());
     members_.push_back(peer);
   }
-  if (members_.size() > 1 && members_.front() == launcher.rank()) {
+  if (members_.front() != launcher.rank()) return;
+  // Before the fence, so that a failure here is reported by this rank, and not by its takers.
+  file_ = host_file::create(plan());
+  if (members_.size() > 1) {
     handover_ = std::make_unique<Handover>();
     launcher.put(invitation_key, handover_->invitation());
   }
 }
 
+host_file::Plan Host::plan() const {
+  return {static_cast<int>(members_.size()), sizeof(Header) + members_.size() * sizeof(Mailbox)};
+}
+
 void Host::join(bootstrap::Bootstrap &launcher) {
-  const int count = static_cast<int>(members_.size());
   const int local_rank = local_ranks_[launcher.rank()];
-  FileDescriptor file = local_rank == 0
-                            ? host_file::create(count)
-                            : Handover::take(launcher.get(members_.front(), invitation_key));
-  if (handover_) handover_->give(file.get(), count - 1);
+  if (!file_) file_ = Handover::take(launcher.get(members_.front(), invitation_key));
+  if (handover_) handover_->give(file_.get(), plan().local_ranks - 1);
   handover_.reset();
 
-  mapping_ = Mapping::of_file(file.get(), 0, sizeof(Header) + count * sizeof(Mailbox));
-  host_file::open(std::move(file), local_rank);
+  mapping_ = Mapping::of_file(file_.get(), 0, plan().mailbox_bytes);
+  host_file::open(std::move(file_), plan(), local_rank);
   mailboxes_ = reinterpret_cast<Mailbox *>(mapping_.data() + sizeof(Header));
   own_mailbox_ = &mailboxes_[local_rank];
   meet(*reinterpret_cast<Header *>(mapping_.data()));

@@ -7,6 +7,7 @@
 #include "base/waiting.hpp"
 #include "bootstrap/bootstrap.hpp"
 #include "transport/handover.hpp"
+#include "transport/host_file.hpp"
 #include "transport/ring.hpp"
 
 namespace transom::transport {
@@ -51,10 +52,13 @@ class Host {
 
  private:
   struct Header;
+  host_file::Plan plan() const;
   void meet(Header &header) const;
 
   std::vector<int> members_;
   std::vector<int> local_ranks_;
+  /// Until join().
+  FileDescriptor file_;
   std::unique_ptr<Handover> handover_;
   Mapping mapping_;
   Mailbox *mailboxes_ = nullptr;

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include <mutex>
 
 #include "base/error.hpp"
+#include "transport/free_space.hpp"
 
 namespace transom::transport::host_file {
 namespace {
@@ -21,6 +23,18 @@ constexpr int address_bits = 48;
 constexpr int most_local_ranks = 16'000;
 constexpr std::uint64_t view_granule = 4 << 20;
 constexpr std::size_t fewest_views_before_trimming = 64;
+
+/// Enough for the bookkeeping of the first windows.
+constexpr std::uint64_t least_share = 512 << 10;
+
+enum class Mirror { allocated, adopted };
+
+/// This rank's part of a file without mirrors.
+struct Share {
+  std::uint64_t size = 0;
+  std::mutex mutex;
+  FreeSpace space;
+};
 
 struct Views {
   std::mutex mutex;
@@ -31,11 +45,23 @@ struct Views {
 // These outlive MPI_Finalize, since the program may still hold memory from MPI_Alloc_mem.
 int file = -1;
 Views *views = nullptr;
+Share *share = nullptr;
 int own_local_rank = 0;
 std::atomic<bool> usable{false};
 
 std::uint64_t mirror_start(int local_rank, Mirror mirror) {
   return (std::uint64_t{1} + 2ULL * local_rank + static_cast<int>(mirror)) << address_bits;
+}
+
+std::uint64_t size_with_mirrors(int local_ranks) {
+  return mirror_start(local_ranks, Mirror::allocated);
+}
+
+/// The kernel answers a write past this with SIGXFSZ.
+std::uint64_t largest_file() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
 }
 
 void trim_views() {
@@ -45,17 +71,18 @@ void trim_views() {
 
 }  // namespace
 
-FileDescriptor create(int local_ranks) {
-  if (local_ranks > most_local_ranks) {
-    fail(ErrorClass::other, local_ranks, " ranks share a host, and the limit is ",
+FileDescriptor create(Plan plan) {
+  if (plan.local_ranks > most_local_ranks) {
+    fail(ErrorClass::other, plan.local_ranks, " ranks share a host, and the limit is ",
          most_local_ranks);
   }
-  const std::uint64_t size = mirror_start(local_ranks, Mirror::allocated);
-  // Past this limit the kernel would answer with SIGXFSZ.
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < size) {
+  const std::uint64_t size = std::min(size_with_mirrors(plan.local_ranks), largest_file());
+  const std::uint64_t least =
+      round_up(plan.mailbox_bytes, page_size()) + plan.local_ranks * least_share;
+  if (size < least) {
     errno = EFBIG;
-    fail_system("size the job's sparse shared memory");
+    fail_system(
+        text("give ", plan.local_ranks, " rank(s) their ", least, " bytes of shared memory"));
   }
   FileDescriptor created(memfd_create("transom", MFD_CLOEXEC));
   if (!created || ftruncate(created.get(), static_cast<off_t>(size)) != 0) {
@@ -64,7 +91,15 @@ FileDescriptor create(int local_ranks) {
   return created;
 }
 
-void open(FileDescriptor opened, int local_rank) {
+void open(FileDescriptor opened, Plan plan, int local_rank) {
+  struct stat status {};
+  if (fstat(opened.get(), &status) != 0) fail_system("measure the job's shared memory");
+  if (const std::uint64_t size = status.st_size; size < size_with_mirrors(plan.local_ranks)) {
+    const std::uint64_t first = round_up(plan.mailbox_bytes, page_size());
+    share = new Share;
+    share->size = round_down((size - first) / plan.local_ranks, page_size());
+    share->space.give(first + local_rank * share->size, share->size);
+  }
   file = opened.release();
   views = new Views;
   own_local_rank = local_rank;
@@ -76,8 +111,26 @@ bool is_open() { return usable; }
 
 int descriptor() { return file; }
 
-std::uint64_t offset_of(Mirror mirror, std::uint64_t address) {
-  return mirror_start(own_local_rank, mirror) + address;
+std::uint64_t reserve(std::uint64_t address, std::uint64_t size) {
+  if (share == nullptr) return mirror_start(own_local_rank, Mirror::allocated) + address;
+  const std::lock_guard guard(share->mutex);
+  if (const auto offset = share->space.take(size)) return *offset;
+  fail(ErrorClass::no_memory, "cannot allocate ", size,
+       " more bytes of shared memory: the limit on file size, ulimit -f, leaves ", share->size,
+       " for each rank of this host");
+}
+
+void release(std::uint64_t offset, std::uint64_t size) {
+  discard(offset, size);
+  if (share == nullptr) return;
+  const std::lock_guard guard(share->mutex);
+  share->space.give(offset, size);
+}
+
+bool can_hold_adopted_pages() { return share == nullptr && largest_file() == RLIM_INFINITY; }
+
+std::uint64_t adopted_offset_of(std::uint64_t address) {
+  return mirror_start(own_local_rank, Mirror::adopted) + address;
 }
 
 std::shared_ptr<std::byte> view(std::uint64_t offset, std::uint64_t size) {

@@ -10,18 +10,29 @@
 // All memory that the ranks of a host share lies in one sparse memfd, so an offset names it in
 // every process. The mailboxes come first. Then each rank has two mirrors of its whole address
 // space, in which a page's offset follows from its address: no allocator is needed, and
-// neighbouring pages stay one mapping.
+// neighbouring pages stay one mapping. Where `ulimit -f` leaves no room for mirrors, each rank
+// has an equal share of the file instead, and adopts nothing.
 namespace transom::transport::host_file {
 
-enum class Mirror { allocated, adopted };
+struct Plan {
+  int local_ranks;
+  std::uint64_t mailbox_bytes;
+};
 
-FileDescriptor create(int local_ranks);
-void open(FileDescriptor file, int local_rank);
+FileDescriptor create(Plan plan);
+void open(FileDescriptor file, Plan plan, int local_rank);
 /// False before start-up, and in the child of a fork, which must leave the file alone.
 bool is_open();
 int descriptor();
 
-std::uint64_t offset_of(Mirror mirror, std::uint64_t address);
+/// Finds the place for whole pages that this rank is about to map at an address.
+std::uint64_t reserve(std::uint64_t address, std::uint64_t size);
+/// Discards them, and frees their place.
+void release(std::uint64_t offset, std::uint64_t size);
+
+/// Whether the file has a mirror for adopted pages, and this process may write there.
+bool can_hold_adopted_pages();
+std::uint64_t adopted_offset_of(std::uint64_t address);
 
 /// Maps a range. Mappings are wide and cached, so most calls make no system call.
 std::shared_ptr<std::byte> view(std::uint64_t offset, std::uint64_t size);

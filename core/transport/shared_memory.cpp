@@ -38,10 +38,13 @@ bool is_overcommit_strict() {
 }  // namespace
 
 SharedMemory::SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner)
-    : pages_(std::move(pages)), offset_(offset), is_owner_(is_owner) {
-  pages_.share(host_file::descriptor(), offset);
+    : pages_(std::move(pages)), offset_(offset), is_owner_(is_owner) {}
+
+/// Apart from the constructor, so that the destructor gives the place back if this fails.
+void SharedMemory::map() {
+  pages_.share(host_file::descriptor(), offset_);
   const std::lock_guard guard(extents_mutex);
-  extents_by_address()[address_of(data())] = {size(), offset};
+  extents_by_address()[address_of(data())] = {size(), offset_};
 }
 
 SharedMemory &SharedMemory::operator=(SharedMemory &&other) noexcept {
@@ -53,7 +56,7 @@ SharedMemory &SharedMemory::operator=(SharedMemory &&other) noexcept {
 
 SharedMemory::~SharedMemory() {
   if (size() == 0 || !host_file::is_open()) return;
-  if (is_owner_) host_file::discard(offset_, size());
+  if (is_owner_) host_file::release(offset_, size());
   const std::lock_guard guard(extents_mutex);
   extents_by_address().erase(address_of(data()));
 }
@@ -61,8 +64,9 @@ SharedMemory::~SharedMemory() {
 SharedMemory SharedMemory::allocate(std::uint64_t size, std::uint64_t alignment) {
   // Private pages come first, because the kernel checks their size against what the host has.
   Mapping pages = Mapping::anonymous(size, alignment);
-  const auto offset = host_file::offset_of(host_file::Mirror::allocated, address_of(pages.data()));
+  const auto offset = host_file::reserve(address_of(pages.data()), pages.size());
   SharedMemory memory(std::move(pages), offset, true);
+  memory.map();
   if (is_overcommit_strict() &&
       TEMP_FAILURE_RETRY(fallocate(host_file::descriptor(), 0, static_cast<off_t>(offset),
                                    static_cast<off_t>(memory.size()))) != 0) {
@@ -73,7 +77,9 @@ SharedMemory SharedMemory::allocate(std::uint64_t size, std::uint64_t alignment)
 
 SharedMemory SharedMemory::alias(std::uint64_t offset, std::uint64_t size,
                                  std::uint64_t alignment) {
-  return {Mapping::anonymous(size, alignment), offset, false};
+  SharedMemory memory(Mapping::anonymous(size, alignment), offset, false);
+  memory.map();
+  return memory;
 }
 
 std::optional<std::uint64_t> SharedMemory::offset_of(const void *address, std::uint64_t size) {

@@ -29,6 +29,7 @@ class SharedMemory {
 
  private:
   SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner);
+  void map();
 
   Mapping pages_;
   std::uint64_t offset_ = 0;

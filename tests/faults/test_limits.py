@@ -34,10 +34,38 @@ def test_every_rank_hears_of_the_limit(resource, limit):
     assert all(line.startswith("refused") and limit in line for line in refusals), refusals
 
 
-def test_a_limit_on_file_size_is_named():
-    result = run("sh", "-c", 'ulimit -f 1000000; exec "$0" -n 2 "$1" none', MPIEXEC, VICTIM)
+def with_files_up_to(mebibytes, *arguments):
+    limited = f'ulimit -f {mebibytes * 1024}; exec "$0" -n 3 "$@"'
+    return run("bash", "-c", limited, MPIEXEC, VICTIM, *arguments)
+
+
+def test_a_job_works_within_a_limit_on_file_size():
+    assert outcomes(with_files_up_to(64, "none")) == ["worked"] * 3
+    assert with_files_up_to(8, "cycles", "1000").returncode == 0
+
+
+def test_a_limit_on_file_size_may_come_after_start_up():
+    result = mpiexec("-n", 2, VICTIM, "file_size", variables={"TRANSOM_ADOPTION": "always"})
+    assert outcomes(result) == ["worked"] * 2
+
+
+def test_a_window_past_the_limit_on_file_size_names_it():
+    refusals = outcomes(with_files_up_to(32, "none"))
+    assert len(refusals) == 3
+    assert all("ulimit -f" in line for line in refusals), refusals
+
+
+def test_a_limit_on_file_size_that_leaves_no_room_is_named():
+    result = with_files_up_to(1, "none")
     assert result.returncode != 0
     assert "ulimit -f" in result.stderr
+
+
+@pytest.mark.parametrize("descriptors", [4, 5])
+def test_too_few_descriptors_to_start_are_named(descriptors):
+    result = mpiexec("-n", 3, "bash", "-c", f'ulimit -n {descriptors}; exec "$0" none', VICTIM)
+    assert result.returncode != 0
+    assert "ulimit -n" in result.stderr.splitlines()[0]
 
 
 def test_a_tiny_dev_shm_does_not_matter():

@@ -55,6 +55,8 @@ static void use_up(const char *resource) {
     for (int i = 0; mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
                          0) != MAP_FAILED;)
       i++;
+  } else if (strcmp(resource, "file_size") == 0) {
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, 1 << 20});
   } else if (strcmp(resource, "addresses") == 0) {
     long pages = 0;
     FILE *file = fopen("/proc/self/statm", "r");

@@ -60,10 +60,6 @@ Ledger &ledger() {
   return *instance;
 }
 
-std::uint64_t file_offset(std::uint64_t address) {
-  return host_file::offset_of(host_file::Mirror::adopted, address);
-}
-
 Pages overlap(Pages one, Pages other) {
   const std::uint64_t first = std::max(one.first, other.first);
   return {first, std::max(first, std::min(one.end, other.end))};
@@ -97,7 +93,8 @@ void add_use(Pages pages, const Traits *traits) {
 
 /// Goes by the kernel's list, since a program may have unmapped or moved the pages by now.
 void restore(Pages pages, Traits traits, const std::vector<Area> &areas) {
-  const Pages in_file{file_offset(pages.first), file_offset(pages.end)};
+  const Pages in_file{host_file::adopted_offset_of(pages.first),
+                      host_file::adopted_offset_of(pages.end)};
   for (const Area &area : areas) {
     if (!area.is_host_file || !area.is_shared) continue;
     const Pages part = overlap(in_file, {area.offset, area.offset + area.pages.size()});
@@ -113,7 +110,8 @@ void restore(Pages pages, Traits traits, const std::vector<Area> &areas) {
 }
 
 bool is_ours(const Area &area) {
-  return area.is_host_file && area.is_shared && area.offset == file_offset(area.pages.first);
+  return area.is_host_file && area.is_shared &&
+         area.offset == host_file::adopted_offset_of(area.pages.first);
 }
 
 Traits traits_of(const Area &area) {
@@ -158,6 +156,7 @@ const char *survey(Pages pages, std::vector<Area> &parts) {
 
 Outcome adopt(Pages pages) {
   if (ledger().is_forking) return {"the process is forking"};
+  if (!host_file::can_hold_adopted_pages()) return {"the limit on file size, ulimit -f, is finite"};
   for (const Pages pinned : ledger().pins) {
     if (overlap(pinned, pages).size() != 0) return {"an RDMA transfer was using the pages"};
   }

@@ -147,7 +147,7 @@ Outcome make_shared(Pages pages, const Exclusion &exclusion) {
   if (holds_own_thread_data(pages)) return {"the pages hold a thread's own data"};
   const char *refusal = nullptr;
   const auto share = [&](Pages step) {
-    const auto offset = host_file::offset_of(host_file::Mirror::adopted, step.first);
+    const auto offset = host_file::adopted_offset_of(step.first);
     // A program that unmapped a window's memory without freeing the window has left bytes here.
     host_file::discard(offset, step.size());
     if (exclusion.means() == Means::write_guard) {

@@ -5,8 +5,8 @@
 
 #include "base/error.hpp"
 #include "bootstrap/process_mapping.hpp"
-#include "launcher/handover.hpp"
 #include "launcher/placement.hpp"
+#include "launcher/remote_launch.hpp"
 #include "launcher/words.hpp"
 
 namespace transom::launcher {

@@ -10,7 +10,10 @@ namespace {
 
 class Pins : public testing::Test {
  protected:
-  static void SetUpTestSuite() { transport::host_file::open(transport::host_file::create(1), 0); }
+  static void SetUpTestSuite() {
+    const transport::host_file::Plan plan{1, 0};
+    transport::host_file::open(transport::host_file::create(plan), plan, 0);
+  }
 
   Pages pages(int first, int end) const {
     return {address_of(memory_) + first * page_size(), address_of(memory_) + end * page_size()};
