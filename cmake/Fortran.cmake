@@ -2,6 +2,10 @@
 option(TRANSOM_FORTRAN "Build the Fortran interfaces" ON)
 
 if(TRANSOM_FORTRAN)
+  # CMake remembers that there was none, and would not look again.
+  if(NOT CMAKE_Fortran_COMPILER)
+    unset(CMAKE_Fortran_COMPILER CACHE)
+  endif()
   # CMake would prefer the name f95, by which build systems do not recognise the compiler.
   if(NOT DEFINED CMAKE_Fortran_COMPILER AND NOT DEFINED ENV{FC})
     find_program(CMAKE_Fortran_COMPILER gfortran)

@@ -69,3 +69,14 @@ def test_fetch_content(tmp_path):
     assert not (build / "_deps/transom-build/tests").exists()
     jobs = len(os.sched_getaffinity(0))
     assert ANSWER in run("cmake", "--build", build, "--target", "launch", "--parallel", jobs)
+
+
+@needs("gfortran")
+def test_a_fortran_compiler_is_found_once_it_is_there(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.21)\nproject(probe NONE)\n"
+        f'include("{ROOT}/cmake/Fortran.cmake")\n'
+    )
+    configure = ("cmake", "-S", tmp_path, "-B", tmp_path / "build")
+    assert "Skipping" in run(*configure, FC=tmp_path / "absent")
+    assert "Skipping" not in run(*configure)
