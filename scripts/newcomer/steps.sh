@@ -4,7 +4,7 @@
 set -uo pipefail
 source scripts/setup.sh
 
-steps=(demo program install test deb pip examples docs fragments)
+steps=(demo program pip test deb examples docs fragments)
 checkout=$PWD
 
 # sample PAGE LANGUAGE TEXT prints the page's block of code that holds the text.
@@ -39,14 +39,16 @@ in_scratch_folder() {
 step_demo() { scripts/demo; }
 
 step_program() {
-  in_scratch_folder
   cp examples/c/task_counter.c program.c
   follow README.md program.c
+  rm program program.c
+  ~/transom/bin/transom-info
 }
 
-step_install() {
-  follow README.md "cmake --install"
-  ~/transom/bin/transom-info
+step_pip() {
+  follow README.md "pip install"
+  use_python
+  mpiexec --timeout 60 -n 4 python examples/python/histogram.py
 }
 
 step_test() { scripts/test; }
@@ -61,16 +63,10 @@ step_deb() {
   [[ ! -e /opt/transom ]]
 }
 
-step_pip() {
-  follow README.md "pip install"
-  use_python
-  mpiexec --timeout 60 -n 4 python examples/python/histogram.py
-}
-
 step_examples() {
   local example
   # scripts/test has added the other languages.
-  follow README.md "cmake --install"
+  cmake --install build --prefix ~/transom >/dev/null
   use_python
   use_install
   in_scratch_folder
