@@ -146,6 +146,43 @@ static void setting_written_before_init(void) {
   MPI_Finalize();
 }
 
+/* Rank 0 is in a barrier that rank 1 skips. */
+static void finalize_beside_a_barrier(void) {
+  start();
+  if (rank == 1) {
+    alarm(1);
+    MPI_Finalize();
+  } else {
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
+  puts("passed");
+  exit(0);
+}
+
+static int refuse_copy(MPI_Comm comm, int key, void *extra, void *in, void *out, int *flag) {
+  (void)comm, (void)key, (void)extra, (void)in, (void)out, (void)flag;
+  return MPI_ERR_QUOTA;
+}
+
+static int print_deleted(MPI_Comm comm, int key, void *value, void *extra) {
+  (void)key, (void)extra;
+  printf("%s of the %s\n", (const char *)value, comm == MPI_COMM_WORLD ? "world" : "copy");
+  return MPI_SUCCESS;
+}
+
+static void duplicate_fails_halfway(void) {
+  int copied, refused;
+  MPI_Comm copy;
+  start();
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Comm_create_keyval(MPI_COMM_DUP_FN, print_deleted, &copied, NULL);
+  MPI_Comm_create_keyval(refuse_copy, MPI_COMM_NULL_DELETE_FN, &refused, NULL);
+  MPI_Comm_set_attr(MPI_COMM_WORLD, copied, "cache");
+  MPI_Comm_set_attr(MPI_COMM_WORLD, refused, NULL);
+  if (MPI_Comm_dup(MPI_COMM_WORLD, &copy) != MPI_ERR_QUOTA || copy != MPI_COMM_NULL) exit(1);
+  MPI_Finalize();
+}
+
 static void print_settings(void) {
   int provided;
   char name[128];
@@ -176,6 +213,8 @@ static const struct {
              LIFE(session_ends_in_an_exit_handler),
              LIFE(child_exits_between_sessions),
              LIFE(setting_written_before_init),
+             LIFE(finalize_beside_a_barrier),
+             LIFE(duplicate_fails_halfway),
              LIFE(print_settings)};
 
 int main(int argc, char **argv) {

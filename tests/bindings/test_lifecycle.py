@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 
 import pytest
@@ -61,6 +62,7 @@ def test_a_bad_setting_is_named(run):
     [
         ("handler_of_the_world_alone", 1, "3\n"),
         ("finalize_callbacks", 3, "second 0\nfirst 0\n"),
+        ("duplicate_fails_halfway", 1, "cache of the copy\ncache of the world\n"),
         ("sessions_around_the_world", 3, "3\n3\n3\n"),
         ("session_ends_in_an_exit_handler", 3, "3\n"),
         ("child_exits_between_sessions", 3, "3\n"),
@@ -69,6 +71,11 @@ def test_a_bad_setting_is_named(run):
 def test_a_life_ends_well(run, life, ranks, output):
     result = run(life, ranks)
     assert (result.returncode, result.stdout, result.stderr) == (0, output, "")
+
+
+def test_finalize_does_not_pass_for_a_barrier(run):
+    result = run("finalize_beside_a_barrier", 2)
+    assert (result.returncode, result.stdout) == (128 + signal.SIGALRM, "")
 
 
 def test_a_written_control_variable_beats_the_environment(run):

@@ -118,10 +118,25 @@ void delete_all(Handle handle) {
   }
 }
 
+/// The failed copy is the error to report, so one from a delete callback is dropped.
+template <class Handle>
+void copy_all_or_discard(Handle from, Handle to) {
+  try {
+    copy_all(from, to);
+  } catch (...) {
+    try {
+      delete_all(to);
+    } catch (const Error &) {
+    }
+    retire(&to);
+    throw;
+  }
+}
+
 }  // namespace
 
-void copy_attributes(MPI_Comm from, MPI_Comm to) { copy_all(from, to); }
-void copy_attributes(MPI_Datatype from, MPI_Datatype to) { copy_all(from, to); }
+void copy_attributes(MPI_Comm from, MPI_Comm to) { copy_all_or_discard(from, to); }
+void copy_attributes(MPI_Datatype from, MPI_Datatype to) { copy_all_or_discard(from, to); }
 void delete_attributes(MPI_Comm comm) { delete_all(comm); }
 void delete_attributes(MPI_Datatype datatype) { delete_all(datatype); }
 void delete_attributes(MPI_Win win) { delete_all(win); }

@@ -22,9 +22,11 @@ struct Labels {
   std::vector<Attribute> attributes;
 };
 
-/// Run the user's callbacks, and fail if one does. Both handles are live.
+/// Run the user's callbacks. If one fails, they delete what was copied, end `to`, and fail too.
 void copy_attributes(MPI_Comm from, MPI_Comm to);
 void copy_attributes(MPI_Datatype from, MPI_Datatype to);
+
+/// Run the user's callbacks, and fail if one does.
 void delete_attributes(MPI_Comm comm);
 void delete_attributes(MPI_Datatype datatype);
 void delete_attributes(MPI_Win win);

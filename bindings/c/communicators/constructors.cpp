@@ -36,12 +36,7 @@ std::string_view checked_string_tag(const char *stringtag) {
 MPI_Comm publish_duplicate(comm::CommunicatorPtr child, const CommObject &parent,
                            const InfoObject &info) {
   MPI_Comm handle = publish_communicator(std::move(child), parent, info);
-  try {
-    copy_attributes(parent.handle, handle);
-  } catch (...) {
-    retire(&handle);
-    throw;
-  }
+  copy_attributes(parent.handle, handle);
   return handle;
 }
 

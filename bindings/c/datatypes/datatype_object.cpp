@@ -10,16 +10,6 @@ namespace {
 // Linux maps nothing below this address.
 constexpr MPI_Aint first_valid_address = 4096;
 
-/// Ends a duplicate whose attributes could not all be copied. That is the error to report, so one
-/// from a delete callback is dropped.
-void discard(MPI_Datatype copy) {
-  try {
-    delete_attributes(copy);
-  } catch (const Error &) {
-  }
-  retire(&copy);
-}
-
 }  // namespace
 
 void publish_predefined_datatypes() {
@@ -55,13 +45,8 @@ void type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype) {
   Contents contents(MPI_COMBINER_DUP, false);
   contents.add_type(original);
   MPI_Datatype copy = publish_derived(datatype::duplicate(original.type()), std::move(contents));
-  try {
-    copy_attributes(oldtype, copy);
-  } catch (...) {
-    discard(copy);
-    *newtype = MPI_DATATYPE_NULL;
-    throw;
-  }
+  *newtype = MPI_DATATYPE_NULL;
+  copy_attributes(oldtype, copy);
   *newtype = copy;
 }
 
