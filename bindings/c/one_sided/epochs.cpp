@@ -20,19 +20,19 @@ void check_assertions(int assertions) {
 
 }  // namespace
 
-void win_fence(int assert, WinObject &win) {
-  check_assertions(assert);
-  win.window.fence((assert &MPI_MODE_NOSUCCEED) != 0);
+void win_fence(int assertions, WinObject &win) {
+  check_assertions(assertions);
+  win.window.fence((assertions & MPI_MODE_NOSUCCEED) != 0);
 }
 
-void win_post(GroupObject &group, int assert, WinObject &win) {
-  check_assertions(assert);
+void win_post(GroupObject &group, int assertions, WinObject &win) {
+  check_assertions(assertions);
   win.window.post(*group.group);
 }
 
-void win_start(GroupObject &group, int assert, WinObject &win) {
-  check_assertions(assert);
-  win.window.start(*group.group, (assert &MPI_MODE_NOCHECK) != 0);
+void win_start(GroupObject &group, int assertions, WinObject &win) {
+  check_assertions(assertions);
+  win.window.start(*group.group, (assertions & MPI_MODE_NOCHECK) != 0);
 }
 
 void win_complete(WinObject &win) { win.window.complete(); }
@@ -58,9 +58,9 @@ void win_flush(int rank, WinObject &win) { win.window.flush(rank, Completion::re
 
 void win_flush_local(int rank, WinObject &win) { win.window.flush(rank, Completion::local); }
 
-void win_lock_all(int assert, WinObject &win) {
-  check_assertions(assert);
-  win.window.lock_all((assert &MPI_MODE_NOCHECK) != 0);
+void win_lock_all(int assertions, WinObject &win) {
+  check_assertions(assertions);
+  win.window.lock_all((assertions & MPI_MODE_NOCHECK) != 0);
 }
 
 void win_unlock_all(WinObject &win) { win.window.unlock_all(); }

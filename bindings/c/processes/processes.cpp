@@ -2,6 +2,7 @@
 
 #include "api/collectives.hpp"
 #include "api/communicators.hpp"
+#include "c/communicators/comm_object.hpp"
 
 namespace transom::shim {
 
@@ -9,7 +10,7 @@ void comm_get_parent(MPI_Comm *parent) { *parent = MPI_COMM_NULL; }
 
 void comm_disconnect(MPI_Comm *comm) {
   CommObject &object = lookup(*comm, "comm");
-  if (*comm == MPI_COMM_WORLD || *comm == MPI_COMM_SELF) {
+  if (object.is_predefined()) {
     fail(ErrorClass::communicator, "a predefined communicator cannot be disconnected");
   }
   // Past this, every rank has completed its own communication on it.
