@@ -7,8 +7,13 @@ namespace {
 
 bool is_sequence(PyObject *object) { return PyList_Check(object) || PyTuple_Check(object); }
 
+// Every NumPy array claims to be both, but one without axes has no length.
 bool is_integer(PyObject *object) {
-  return PyIndex_Check(object) != 0 && PySequence_Check(object) == 0;
+  if (PyIndex_Check(object) == 0) return false;
+  if (PySequence_Check(object) == 0) return true;
+  const bool has_length = PySequence_Size(object) >= 0;
+  PyErr_Clear();
+  return !has_length;
 }
 
 bool is_datatype(PyObject *object) {

@@ -175,3 +175,11 @@ def test_a_session_gives_a_communicator():
         group = session.Create_group("mpi://WORLD")
         with freeing(group), freeing(MPI.Intracomm.Create_from_group(group)) as own:
             assert own.allreduce(1) == ranks
+
+
+def test_an_array_without_axes_is_one_count_for_all_blocks():
+    spaced = np.full(3 * ranks, -1, "i")
+    comm.Allgatherv(ints(rank, rank), [spaced, np.array(2), np.array(3), MPI.INT])
+    assert spaced.reshape(ranks, 3).tolist() == [[r, r, -1] for r in everyone]
+    with pytest.raises(TypeError, match="recvbuf"):
+        comm.Allgatherv(ints(rank, rank), [spaced, np.array(2.0)])
