@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import MPI
 from ._epochs import Epochs
-from .MPI._buffers import Allocation
+from .MPI._allocation import Allocation
 from .remote import Remote
 
 if TYPE_CHECKING:

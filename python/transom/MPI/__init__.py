@@ -4,6 +4,7 @@
 from .. import _library as _library
 
 # isort: split
+from ._allocation import *
 from ._buffers import *
 from ._communicators import *
 from ._datatype import *
@@ -12,6 +13,7 @@ from ._errhandler import *
 from ._exception import *
 from ._group import *
 from ._info import *
+from ._intracomm import *
 from ._message import *
 from ._op import *
 from ._pickling import *

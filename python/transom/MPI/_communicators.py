@@ -52,13 +52,13 @@ class Comm(_native.CommBase, HasAttributes, HasErrhandler, HasSendBuffer):
     @classmethod
     def fromhandle(cls, handle: int) -> "Self":
         """Wraps a C handle in the class that fits it. The new object does not own it."""
-        from . import _topologies
+        from . import _intracomm, _topologies
 
         comm = cls._wrap(handle)
         if cls.__module__ != Comm.__module__ or not comm or _native.Is_finalized():
             return comm
         if comm._is_predefined():
-            fitting: Any = _topologies.Intracomm
+            fitting: Any = _intracomm.Intracomm
         else:
             fitting = Intercomm if comm.Is_inter() else _topologies.CLASSES[comm.Get_topology()]
         result: Self = fitting(comm)

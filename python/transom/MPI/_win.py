@@ -12,7 +12,7 @@ from ._callbacks import on_collection
 from ._errhandler import HasErrhandler
 from ._handle import public
 from ._info import Info
-from ._topologies import Intracomm
+from ._intracomm import Intracomm
 
 if TYPE_CHECKING:
     from typing_extensions import Self
