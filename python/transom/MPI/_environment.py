@@ -1,17 +1,15 @@
-"""Starting and ending MPI, and ending the job when this process fails."""
+"""Starting and ending MPI."""
 
 import atexit
-import contextlib
 import ctypes
 import os
 import re
 import signal
-import sys
 import threading
-from types import TracebackType
 
 from .. import _native
 from .._options import rc
+from ._failures import abort_on_uncaught_exception, is_running, limited_wait_after_failure
 
 __all__ = ["Finalize", "Init", "Init_thread", "get_vendor"]
 
@@ -21,13 +19,6 @@ _THREAD_LEVELS = {
     "serialized": _native.THREAD_SERIALIZED,
     "multiple": _native.THREAD_MULTIPLE,
 }
-
-# A forked child has a copy of this module, but is no part of the job.
-_process = os.getpid()
-
-
-def _is_running() -> bool:
-    return os.getpid() == _process and _native.Is_initialized() and not _native.Is_finalized()
 
 
 def _raise_errors() -> None:
@@ -57,8 +48,9 @@ def Init() -> None:
 
 def Finalize() -> None:
     """Ends MPI."""
-    _native.free_abandoned_requests()
-    _native._finalize()
+    with limited_wait_after_failure():
+        _native.free_abandoned_requests()
+        _native._finalize()
 
 
 def get_vendor() -> tuple[str, tuple[int, int, int]]:
@@ -70,27 +62,8 @@ def get_vendor() -> tuple[str, tuple[int, int, int]]:
     return name.replace("Intel", "Intel MPI"), (major, minor, patch)
 
 
-def _abort_on_uncaught_exception() -> None:
-    """Without this, the other ranks would wait for ever for one that waits in ``MPI_Finalize``."""
-    report = sys.excepthook
-
-    def hook(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        try:
-            report(kind, error, trace)
-        finally:
-            is_interactive = sys.flags.inspect or hasattr(sys, "ps1")
-            if _is_running() and _native.COMM_WORLD.Get_size() > 1 and not is_interactive:
-                for stream in (sys.stdout, sys.stderr):
-                    with contextlib.suppress(OSError, ValueError, AttributeError):
-                        stream.flush()
-                is_interrupt = issubclass(kind, KeyboardInterrupt)
-                _native.COMM_WORLD.Abort(128 + signal.SIGINT if is_interrupt else 1)
-
-    sys.excepthook = hook
-
-
 def _finalize_at_exit() -> None:
-    if _is_running():
+    if is_running():
         Finalize()
 
 
@@ -98,14 +71,17 @@ def start() -> None:
     if rc.thread_level not in _THREAD_LEVELS:
         levels = list(_THREAD_LEVELS)
         raise ValueError(f"transom.rc.thread_level is {rc.thread_level!r}, not one of {levels}")
+    if not isinstance(rc.exit_timeout, int | float) or not rc.exit_timeout >= 0:
+        raise ValueError(f"transom.rc.exit_timeout is {rc.exit_timeout!r}, not 0 or more seconds")
     starts_here = rc.initialize and not _native.Is_initialized()
     if starts_here:
         Init_thread(_THREAD_LEVELS[rc.thread_level] if rc.threads else _native.THREAD_SINGLE)
-    elif _is_running():
+    elif is_running():
         _raise_errors()
     if starts_here if rc.finalize is None else rc.finalize:
         atexit.register(_finalize_at_exit)
-    _abort_on_uncaught_exception()
+    abort_on_uncaught_exception()
+    _native.watch_exit_status()
     is_main_thread = threading.current_thread() is threading.main_thread()
     if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         _native.end_blocked_calls_on_interrupt()
