@@ -14,7 +14,7 @@ static const struct {
 } kinds[] = {{"nothing", time_nothing},
              {"rma", time_rma},
              {"errand", time_errand},
-{"threads", time_threads},
+             {"threads", time_threads},
              {"busy_target", time_busy_target},
              {"hand_over", time_hand_over},
              {"lifetime", time_lifetime},

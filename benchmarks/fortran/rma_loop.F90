@@ -23,7 +23,8 @@ module rma_loop
     enumerator :: rput, rget, raccumulate, rget_accumulate
   end enum
   enum, bind(c)
-    enumerator :: flush, flush_local, flush_all, no_sync, lock, shared_lock, lock_all, fence, post_start
+    enumerator :: flush, flush_local, flush_all, no_sync
+    enumerator :: lock, shared_lock, lock_all, fence, post_start
   end enum
   integer, parameter :: peer = 1
 
@@ -57,7 +58,8 @@ contains
 
   subroutine issue(row, data, fetched, place, iteration)
     type(row_type), intent(in) :: row
-    integer(c_int8_t), intent(inout), asynchronous, target :: data(row%origin_step), fetched(row%origin_step)
+    integer(c_int8_t), intent(inout), asynchronous, target :: data(row%origin_step), &
+                                                              fetched(row%origin_step)
     integer(MPI_ADDRESS_KIND), intent(in) :: place
     integer(c_int64_t), intent(in) :: iteration
     integer(c_int64_t), pointer, contiguous, asynchronous :: operands(:)
@@ -69,10 +71,11 @@ contains
       case (get)
         call MPI_Get(fetched, count, type, peer, place, target_count, target_type, win, ierror)
       case (accumulate)
-        call MPI_Accumulate(data, count, type, peer, place, target_count, target_type, op, win, ierror)
+        call MPI_Accumulate(data, count, type, peer, place, target_count, target_type, op, win, &
+                            ierror)
       case (get_accumulate)
-        call MPI_Get_accumulate(data, count, type, fetched, count, type, peer, place, target_count, &
-                                target_type, op, win, ierror)
+        call MPI_Get_accumulate(data, count, type, fetched, count, type, peer, place, &
+                                target_count, target_type, op, win, ierror)
       case (fetch_and_op)
         call MPI_Fetch_and_op(data, fetched, type, peer, place, op, win, ierror)
       case (compare_and_swap)
@@ -80,15 +83,17 @@ contains
         operands = [iteration + 1, iteration]
         call MPI_Compare_and_swap(operands(1), operands(2), fetched, type, peer, place, win, ierror)
       case (rput)
-        call MPI_Rput(data, count, type, peer, place, target_count, target_type, win, request, ierror)
+        call MPI_Rput(data, count, type, peer, place, target_count, target_type, win, request, &
+                      ierror)
       case (rget)
-        call MPI_Rget(fetched, count, type, peer, place, target_count, target_type, win, request, ierror)
+        call MPI_Rget(fetched, count, type, peer, place, target_count, target_type, win, &
+                      request, ierror)
       case (raccumulate)
         call MPI_Raccumulate(data, count, type, peer, place, target_count, target_type, op, win, &
                              request, ierror)
       case (rget_accumulate)
-        call MPI_Rget_accumulate(data, count, type, fetched, count, type, peer, place, target_count, &
-                                 target_type, op, win, request, ierror)
+        call MPI_Rget_accumulate(data, count, type, fetched, count, type, peer, place, &
+                                 target_count, target_type, op, win, request, ierror)
       case default
         error stop "the row names no call"
       end select
@@ -117,7 +122,8 @@ contains
 
   subroutine fortran_origin(row, data, fetched, iterations) bind(c)
     type(row_type), intent(in) :: row
-    integer(c_int8_t), intent(inout) :: data(row%origin_step, row%batch), fetched(row%origin_step, row%batch)
+    integer(c_int8_t), intent(inout) :: data(row%origin_step, row%batch), &
+                                        fetched(row%origin_step, row%batch)
     integer(c_int64_t), value :: iterations
     integer(c_int64_t) :: iteration
     integer :: slot
@@ -126,7 +132,8 @@ contains
     do iteration = row%iterations_so_far, row%iterations_so_far + iterations - 1
       call begin_epoch(row%sync)
       do slot = 1, row%batch
-        call issue(row, data(:, slot), fetched(:, slot), row%start + (slot - 1) * row%target_step, iteration)
+        call issue(row, data(:, slot), fetched(:, slot), &
+                   row%start + (slot - 1) * row%target_step, iteration)
       end do
       call complete(row%sync)
     end do

@@ -6,10 +6,10 @@
 
 #include "base/error.hpp"
 #include "launcher/console.hpp"
-#include "launcher/remote_launch.hpp"
 #include "launcher/job.hpp"
 #include "launcher/placement.hpp"
 #include "launcher/profiling.hpp"
+#include "launcher/remote_launch.hpp"
 
 namespace transom::launcher {
 namespace {

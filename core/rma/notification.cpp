@@ -76,10 +76,9 @@ RequestPtr Window::issue_and_notify(const Transfer &transfer, int index, bool wa
   }
   RequestPtr request = issue(transfer, wants_request);
   if (target.control == nullptr || target.is_messaging.load(std::memory_order_acquire)) {
-    const Range touched =
-        flavour_ != Flavour::dynamic || transfer.is_empty()
-            ? Range{}
-            : place_of(transfer, target.unit).touched;
+    const Range touched = flavour_ != Flavour::dynamic || transfer.is_empty()
+                              ? Range{}
+                              : place_of(transfer, target.unit).touched;
     send_after_reads(rank, [&](Link &link) { link.send_notify(index, touched); });
   } else {
     ++target.notifications[index].value;
