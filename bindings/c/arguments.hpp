@@ -52,9 +52,13 @@ class Integers {
   MPI_Count operator[](MPI_Count index) const {
     return wide_ != nullptr ? wide_[index] : narrow_[index];
   }
-  std::vector<std::int64_t> first(MPI_Count count) const {
-    if (wide_ != nullptr) return {wide_, wide_ + count};
-    return {narrow_, narrow_ + count};
+  template <class Vector>
+  void append_to(Vector &values, MPI_Count count) const {
+    if (wide_ != nullptr) {
+      values.insert(values.end(), wide_, wide_ + count);
+    } else {
+      values.insert(values.end(), narrow_, narrow_ + count);
+    }
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "comm/pool.hpp"
+#include "base/pool.hpp"
 #include "datatype/buffer.hpp"
 #include "datatype/kernels.hpp"
 #include "datatype/transfer.hpp"

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "base/pool.hpp"
 #include "comm/communicator.hpp"
 #include "comm/list.hpp"
-#include "comm/pool.hpp"
 
 // The queues in which receives wait for messages and messages for receives. There is a pair for
 // each context and source, so a search never passes over the traffic of another. Everything here

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "comm/pool.hpp"
+#include "base/pool.hpp"
 
 namespace transom::comm {
 

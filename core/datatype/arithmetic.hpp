@@ -49,6 +49,15 @@ struct Located {
   Location location;
 };
 
+/// Whether MPI_MINLOC, MPI_MAXLOC or MPI_REPLACE puts one pair in the place of another.
+template <Operation operation, class Pair>
+[[gnu::always_inline]] inline bool displaces(const Pair &from, const Pair &to) {
+  if constexpr (operation == Operation::replace) return true;
+  const bool wins =
+      operation == Operation::min_location ? from.value < to.value : from.value > to.value;
+  return wins || (from.location < to.location && from.value == to.value);
+}
+
 /// Sums and products of integers must be given unsigned types, in which they wrap. The arguments
 /// are references because the way to pass a wide vector by value depends on the instruction set.
 template <Operation operation, class T>
@@ -76,9 +85,6 @@ template <Operation operation, class T>
     const T truth = from != 0 ? T{} + 1 : T{};
     to = to != 0 ? T{} + 1 : T{};
     combine<operation == logical_and ? bit_and : bit_xor>(to, truth);
-  } else if constexpr (operation == min_location || operation == max_location) {
-    const bool wins = operation == min_location ? from.value < to.value : from.value > to.value;
-    if (wins || (from.value == to.value && from.location < to.location)) to = from;
   } else {
     static_assert(operation == replace);
     to = from;

@@ -25,6 +25,13 @@ struct Buffer {
 
 /// The bytes, relative to a buffer's address, that hold all of its data. Fails with
 /// ErrorClass::count if the span or the packed size does not fit in 64 bits.
-Span span_of(const Datatype &type, std::int64_t count);
+inline Span span_of(const Datatype &type, std::int64_t count) {
+  if (checked_product(count, type.size()) == 0) return {};
+  const Span one{type.true_lower_bound(), type.true_upper_bound()};
+  if (count == 1) return one;
+  const Span span = swept(one, count, type.extent());
+  checked_difference(span.end, span.first);
+  return span;
+}
 
 }  // namespace transom::datatype

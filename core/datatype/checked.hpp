@@ -7,7 +7,9 @@
 // Arithmetic on sizes and displacements, which fails with ErrorClass::count rather than wrap.
 namespace transom::datatype {
 
-[[noreturn]] inline void fail_overflow(std::int64_t left, const char *sign, std::int64_t right) {
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail_overflow(std::int64_t left,
+                                                                 const char *sign,
+                                                                 std::int64_t right) {
   fail(ErrorClass::count, "a size or displacement of ", left, sign, right,
        " bytes does not fit in 64 bits");
 }

@@ -6,15 +6,19 @@
 namespace transom::datatype {
 namespace {
 
-DatatypePtr make(TypeMap map) { return std::make_shared<Datatype>(std::move(map)); }
-
-/// Gives part of one dimension the bounds of all `size` instances.
-DatatypePtr spanning(Composer &part, std::int64_t size, const Datatype &type) {
-  return resized(*part.finish(), 0, checked_product(size, type.extent()));
-}
+DatatypePtr make(TypeMap &&map) { return make_pooled<Datatype>(std::move(map)); }
 
 std::int64_t padded_end_of(std::int64_t count, std::int64_t stride, const Datatype &type) {
   return swept({type.lower_bound(), *type.map().padded_end}, count, stride).end;
+}
+
+TypeMap repeated(std::int64_t count, std::int64_t stride, const Datatype &type) {
+  TypeMap map = type.map();
+  map.data.layout = repeat(count, stride, map.data.layout);
+  if (count == 0) map.markers.reset();
+  if (map.markers) map.markers = swept(*map.markers, count, stride);
+  if (count > 0 && map.padded_end) map.padded_end = padded_end_of(count, stride, type);
+  return map;
 }
 
 DatatypePtr dealt(const Deal &deal, const Datatype &type) {
@@ -28,35 +32,36 @@ DatatypePtr dealt(const Deal &deal, const Datatype &type) {
   DatatypePtr blocks;
   if (own_blocks > 0) {
     const std::int64_t stride = own_blocks > 1 ? offset_of(deal.processes) : 0;
-    blocks = strided(own_blocks, stride, *contiguous(deal.block, type));
+    blocks = strided(own_blocks, deal.block, stride, type);
     share.add(offset_of(deal.position), 1, *blocks);
   }
   const bool has_rest = whole_blocks % deal.processes == deal.position;
   share.add(offset_of(whole_blocks), has_rest ? deal.size % deal.block : 0, type);
-  return spanning(share, deal.size, type);
+  return resized(*share.finish(), 0, checked_product(deal.size, type.extent()));
 }
 
 }  // namespace
 
 DatatypePtr contiguous(std::int64_t count, const Datatype &type) {
-  return strided(count, type.extent(), type);
+  return make(repeated(count, type.extent(), type));
 }
 
-DatatypePtr strided(std::int64_t count, std::int64_t stride, const Datatype &type) {
-  TypeMap map = type.map();
-  map.data.layout = repeat(count, stride, map.data.layout);
-  if (count == 0) map.markers.reset();
-  if (map.markers) map.markers = swept(*map.markers, count, stride);
-  if (count > 0 && map.padded_end) map.padded_end = padded_end_of(count, stride, type);
-  return make(std::move(map));
+DatatypePtr strided(std::int64_t count, std::int64_t length, std::int64_t stride,
+                    const Datatype &type) {
+  if (length == 1) return make(repeated(count, stride, type));
+  return make(
+      repeated(count, stride, Datatype(repeated(count > 0 ? length : 0, type.extent(), type))));
 }
 
-DatatypePtr scattered(std::vector<std::int64_t> offsets, std::int64_t length,
-                      const Datatype &type) {
+DatatypePtr scattered(Numbers offsets, std::int64_t length, const Datatype &type) {
   const std::int64_t bytes = checked_product(length, type.size());
   std::size_t joins = 0;
   for (std::size_t index = 1; index < offsets.size(); ++index) {
-    joins += checked_difference(offsets[index], offsets[index - 1]) == bytes ? 1 : 0;
+    // A difference that wraps around only changes which way the type is made.
+    joins += static_cast<std::uint64_t>(offsets[index]) - offsets[index - 1] ==
+                     static_cast<std::uint64_t>(bytes)
+                 ? 1
+                 : 0;
   }
   // A list of array indices is often long and used once, and has little to merge.
   if (type.is_predefined() && type.is_dense() && bytes != 0 && 2 * joins < offsets.size()) {
@@ -78,7 +83,7 @@ DatatypePtr resized(const Datatype &type, std::int64_t lower_bound, std::int64_t
 }
 
 DatatypePtr duplicate(const Datatype &type) {
-  DatatypePtr copy = make(type.map());
+  DatatypePtr copy = make(TypeMap(type.map()));
   if (type.is_committed()) copy->commit();
   return copy;
 }
@@ -126,13 +131,15 @@ DatatypePtr Composer::finish() {
 }
 
 DatatypePtr subarray(std::span<const Slice> dimensions, const Datatype &type) {
-  DatatypePtr inner = type.shared_from_this();
+  TypeMap map = type.map();
+  std::int64_t extent = type.extent();
   for (const Slice &slice : dimensions) {
-    Composer share;
-    share.add(checked_product(slice.start, inner->extent()), slice.subsize, *inner);
-    inner = spanning(share, slice.size, *inner);
+    map.data = {checked_sum(map.data.origin, checked_product(slice.start, extent)),
+                repeat(slice.subsize, extent, map.data.layout)};
+    extent = checked_product(slice.size, extent);
   }
-  return inner;
+  map.markers = Span{0, extent};
+  return make(std::move(map));
 }
 
 DatatypePtr distributed_array(std::span<const Deal> dimensions, const Datatype &type) {

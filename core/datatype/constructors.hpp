@@ -12,10 +12,11 @@
 namespace transom::datatype {
 
 DatatypePtr contiguous(std::int64_t count, const Datatype &type);
-/// `count` instances, each `stride` bytes after the last.
-DatatypePtr strided(std::int64_t count, std::int64_t stride, const Datatype &type);
+/// `count` blocks of `length` instances, each `stride` bytes after the last.
+DatatypePtr strided(std::int64_t count, std::int64_t length, std::int64_t stride,
+                    const Datatype &type);
 /// Blocks of `length` instances, at these offsets in bytes.
-DatatypePtr scattered(std::vector<std::int64_t> offsets, std::int64_t length, const Datatype &type);
+DatatypePtr scattered(Numbers offsets, std::int64_t length, const Datatype &type);
 DatatypePtr resized(const Datatype &type, std::int64_t lower_bound, std::int64_t extent);
 /// Committed if the original is.
 DatatypePtr duplicate(const Datatype &type);

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "datatype/buffer.hpp"
 
 namespace transom::datatype {
 namespace {
@@ -14,7 +13,7 @@ constinit std::atomic<std::uint64_t> next_serial{1};
 
 }  // namespace
 
-Datatype::Datatype(TypeMap map)
+Datatype::Datatype(TypeMap &&map)
     : size_(map.data.layout->size),
       basic_(map.basic),
       serial_(next_serial.fetch_add(1, std::memory_order_relaxed)),
@@ -29,8 +28,7 @@ Datatype::Datatype(TypeMap map)
     map_.padded_end.reset();
   } else {
     const std::int64_t end = std::max(data.end, map_.padded_end.value_or(data.end));
-    const std::int64_t excess = checked_difference(end, data.first) % map_.alignment;
-    map_.padded_end = checked_sum(end, (map_.alignment - excess) % map_.alignment);
+    map_.padded_end = checked_sum(end, -checked_difference(end, data.first) & (map_.alignment - 1));
   }
   const Span bounds = map_.markers.value_or(Span{data.first, map_.padded_end.value_or(data.end)});
   lower_bound_ = bounds.first;
@@ -61,13 +59,6 @@ std::string Datatype::description() const {
   if (is_predefined()) return name_;
   if (basic_ != nullptr) return text("a derived type of ", basic_->name_);
   return size_ == 0 ? "an empty derived type" : "a derived type of several predefined types";
-}
-
-Span span_of(const Datatype &type, std::int64_t count) {
-  if (checked_product(count, type.size()) == 0) return {};
-  const Span span = swept({type.true_lower_bound(), type.true_upper_bound()}, count, type.extent());
-  checked_difference(span.end, span.first);
-  return span;
 }
 
 const char *name(Operation operation) {

@@ -23,6 +23,7 @@ struct TypeMap {
   std::optional<Span> markers;
   /// Where the parts end with their own padding, if there is data and there are no markers.
   std::optional<std::int64_t> padded_end;
+  /// A power of two.
   std::int64_t alignment = 1;
 };
 
@@ -38,7 +39,7 @@ class Datatype : public std::enable_shared_from_this<Datatype> {
   };
 
   /// Fails if a bound or an extent does not fit in 64 bits.
-  explicit Datatype(TypeMap map);
+  explicit Datatype(TypeMap &&map);
   Datatype(TypeMap map, const Identity &identity);
   Datatype(const Datatype &) = delete;
   Datatype &operator=(const Datatype &) = delete;

@@ -93,7 +93,7 @@ class Decoder {
     map.data.layout = layouts_.back();
     require(map.basic == nullptr || map.data.layout->size % map.basic->size() == 0);
 
-    auto type = std::make_shared<Datatype>(std::move(map));
+    auto type = make_pooled<Datatype>(std::move(map));
     type->commit();
     return type;
   }

@@ -37,9 +37,9 @@ template <class T, Operation operation>
     std::memcpy(&target.location, to + second, sizeof target.location);
     std::memcpy(&source.value, from, sizeof source.value);
     std::memcpy(&source.location, from + second, sizeof source.location);
-    combine<operation>(target, source);
-    std::memcpy(to, &target.value, sizeof target.value);
-    std::memcpy(to + second, &target.location, sizeof target.location);
+    if (!displaces<operation>(source, target)) return;
+    std::memcpy(to, &source.value, sizeof source.value);
+    std::memcpy(to + second, &source.location, sizeof source.location);
   } else {
     std::memcpy(&target, to, sizeof target);
     std::memcpy(&source, from, sizeof source);

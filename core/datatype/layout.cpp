@@ -10,8 +10,6 @@
 namespace transom::datatype {
 namespace {
 
-using Numbers = std::vector<std::int64_t>;
-
 // Among unlike parts, a leaf of so few blocks is dissolved into its parent.
 constexpr std::int64_t most_blocks_dissolved = 16;
 // Blocks of one length move without a branch each, which pays for this many times as many blocks.
@@ -27,8 +25,8 @@ struct OwnedLayout : Layout {
 
   Numbers offset_storage;
   Numbers start_storage;
-  std::vector<const Layout *> child_storage;
-  std::vector<LayoutPtr> kept;
+  PooledVector<const Layout *> child_storage;
+  PooledVector<LayoutPtr> kept;
 };
 
 std::optional<std::int64_t> common_stride(const Numbers &offsets) {
@@ -49,7 +47,7 @@ bool share_layout(const Placed &one, const Placed &other) { return one.layout ==
 
 /// Lists parts of these sizes at these offsets, and moves the first to offset 0.
 std::shared_ptr<OwnedLayout> listed(Numbers offsets, const Numbers &sizes) {
-  auto layout = std::make_shared<OwnedLayout>();
+  auto layout = make_pooled<OwnedLayout>();
   const std::int64_t origin = offsets.front();
   for (std::int64_t &offset : offsets) offset = checked_difference(offset, origin);
   layout->count = std::ssize(offsets);
@@ -86,13 +84,8 @@ void split_into_equal_blocks(Numbers &offsets, Numbers &lengths) {
 }
 
 LayoutPtr leaf_of(Numbers offsets, Numbers lengths) {
-  if (all_alike(lengths)) {
-    if (const auto stride = common_stride(offsets)) {
-      return repeat(std::ssize(offsets), *stride, run_of(lengths.front()));
-    }
-  } else {
-    split_into_equal_blocks(offsets, lengths);
-  }
+  if (!all_alike(lengths)) split_into_equal_blocks(offsets, lengths);
+  if (all_alike(lengths)) return equal_blocks(std::move(offsets), lengths.front()).layout;
   auto leaf = listed(std::move(offsets), lengths);
   for (std::int64_t index = 0; index < leaf->count; ++index) {
     leaf->span = hull(leaf->span, shifted({0, lengths[index]}, leaf->steps[index]));
@@ -100,7 +93,7 @@ LayoutPtr leaf_of(Numbers offsets, Numbers lengths) {
   return leaf;
 }
 
-LayoutPtr parent_of(const std::vector<Placed> &parts) {
+LayoutPtr parent_of(const PooledVector<Placed> &parts) {
   Numbers offsets;
   Numbers sizes;
   for (const Placed &part : parts) {
@@ -132,7 +125,7 @@ LayoutPtr parent_of(const std::vector<Placed> &parts) {
 }  // namespace
 
 LayoutPtr run_of(std::int64_t bytes) {
-  auto run = std::make_shared<Layout>();
+  auto run = make_pooled<Layout>();
   run->length = run->size = run->span.end = bytes;
   return run;
 }
@@ -140,17 +133,33 @@ LayoutPtr run_of(std::int64_t bytes) {
 LayoutPtr repeat(std::int64_t count, std::int64_t stride, const LayoutPtr &part) {
   if (checked_product(count, part->size) == 0) return run_of(0);
   if (count == 1) return part;
-  auto result = std::make_shared<OwnedLayout>();
-  static_cast<Layout &>(*result) = borrowed_repeat(count, stride, *part);
-  result->span = swept(part->span, count, stride);
-  if (!result->is_leaf()) result->kept.push_back(part);
-  return result;
+  Layout layout = borrowed_repeat(count, stride, *part);
+  layout.span = swept(part->span, count, stride);
+  if (layout.is_leaf()) return make_pooled<Layout>(layout);
+  auto parent = make_pooled<OwnedLayout>();
+  static_cast<Layout &>(*parent) = layout;
+  parent->kept.push_back(part);
+  return parent;
 }
 
 Placed equal_blocks(Numbers offsets, std::int64_t length) {
   const std::int64_t origin = offsets.front();
-  Numbers lengths(offsets.size(), length);
-  return {origin, leaf_of(std::move(offsets), std::move(lengths))};
+  const std::int64_t count = std::ssize(offsets);
+  if (const auto stride = common_stride(offsets))
+    return {origin, repeat(count, *stride, run_of(length))};
+  auto leaf = make_pooled<OwnedLayout>();
+  Span starts;
+  for (std::int64_t &offset : offsets) {
+    offset = checked_difference(offset, origin);
+    starts = hull(starts, {offset, offset});
+  }
+  leaf->count = count;
+  leaf->length = length;
+  leaf->size = checked_product(count, length);
+  leaf->span = {starts.first, checked_sum(starts.end, length)};
+  leaf->offset_storage = std::move(offsets);
+  leaf->steps.offsets = leaf->offset_storage.data();
+  return {origin, std::move(leaf)};
 }
 
 void LayoutBuilder::add_block(std::int64_t offset, std::int64_t bytes) {

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
 
+#include "base/pool.hpp"
 #include "datatype/span.hpp"
 
 namespace transom::datatype {
+
+/// Programs make and free a type for each transfer, so all that a type holds is pooled.
+using Numbers = PooledVector<std::int64_t>;
 
 /// Where the parts of something lie: at listed offsets, or else at multiples of a stride.
 struct Steps {
@@ -85,7 +88,7 @@ inline Layout borrowed_repeat(std::int64_t count, std::int64_t stride, const Lay
 // These fail if a size or an offset does not fit in 64 bits.
 LayoutPtr run_of(std::int64_t bytes);
 /// Blocks of one length, at least one, none of them joined.
-Placed equal_blocks(std::vector<std::int64_t> offsets, std::int64_t length);
+Placed equal_blocks(Numbers offsets, std::int64_t length);
 LayoutPtr repeat(std::int64_t count, std::int64_t stride, const LayoutPtr &part);
 
 /// Joins parts in the order given: merges blocks that touch, and finds strides. The work for each
@@ -100,9 +103,9 @@ class LayoutBuilder {
   void close_leaf();
 
   /// The blocks since the last part that was kept whole.
-  std::vector<std::int64_t> offsets_;
-  std::vector<std::int64_t> lengths_;
-  std::vector<Placed> parts_;
+  Numbers offsets_;
+  Numbers lengths_;
+  PooledVector<Placed> parts_;
 };
 
 }  // namespace transom::datatype

@@ -76,7 +76,7 @@ Range Window::find_region(int rank, std::int64_t offset, bool trusts_directory) 
 }
 
 /// Fails if the target buffer is not all in the window.
-void Window::check_bounds(const Transfer &transfer, const Place &place) {
+[[gnu::noinline]] void Window::check_bounds(const Transfer &transfer, const Place &place) {
   const int rank = transfer.rank;
   if (flavour_ != Flavour::dynamic) {
     if (Range{0, targets_[rank].size}.contains(place.touched)) return;
@@ -107,7 +107,7 @@ bool Window::perform_on(const Route &route, const Transfer &transfer, const Plac
   return true;
 }
 
-RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
+[[gnu::flatten]] RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
   const int rank = transfer.rank;
   if (rank == no_process) return nullptr;
   Target &target = checked_target(rank);
@@ -135,8 +135,8 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
   return route_and_issue(transfer, place, wants_request);
 }
 
-RequestPtr Window::route_and_issue(const Transfer &transfer, const Place &place,
-                                   bool wants_request) {
+[[gnu::noinline]] RequestPtr Window::route_and_issue(const Transfer &transfer, const Place &place,
+                                                     bool wants_request) {
   const int rank = transfer.rank;
   Target &target = targets_[rank];
   while (true) {

@@ -1,5 +1,5 @@
 // Local and remote completion.
-#include "comm/pool.hpp"
+#include "base/pool.hpp"
 #include "rma/window.hpp"
 
 namespace transom::rma {
@@ -47,7 +47,7 @@ void Window::finish_messages(int rank, Completion completion) {
 
 void Window::finish_all_messages(Completion completion) {
   if (!is_messaging_.load(std::memory_order_acquire)) return;
-  comm::PooledVector<std::pair<int, Link::Goal>> goals;
+  PooledVector<std::pair<int, Link::Goal>> goals;
   {
     // Every target is asked before any is awaited, so the round trips overlap.
     const EngineLock lock;

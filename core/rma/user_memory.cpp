@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/pool.hpp"
+#include "rma/spare_memory.hpp"
 #include "transport/host_file.hpp"
 #include "transport/shared_memory.hpp"
 
@@ -38,13 +40,21 @@ class Allocations {
     by_address_.insert_or_assign(address, std::move(memory));
   }
 
-  SharedMemory remove(void *address) {
+  SharedMemory take_spare(std::uint64_t size, std::uint64_t alignment) {
     const std::lock_guard guard(mutex_);
-    auto node = by_address_.extract(address);
+    return spare_.take(size, alignment);
+  }
+
+  void free(void *address) {
+    // Declared first, so that a large block goes back to the system after the lock is released.
+    decltype(by_address_)::node_type node;
+    const std::lock_guard guard(mutex_);
+    node = by_address_.extract(address);
     if (node.empty()) {
       fail(ErrorClass::base, Hex{address_of(address)}, " is no live result of MPI_Alloc_mem");
     }
-    return std::move(node.mapped());
+    if (node.mapped().size() == 0) return std::free(address);
+    if (host_file::is_open() && !host_file::is_limited()) spare_.keep(node.mapped());
   }
 
  private:
@@ -80,28 +90,46 @@ class Allocations {
   }
 
   std::mutex mutex_;
-  std::unordered_map<void *, SharedMemory> by_address_;
+  std::unordered_map<void *, SharedMemory, std::hash<void *>, std::equal_to<>,
+                     PoolAllocator<std::pair<void *const, SharedMemory>>>
+      by_address_;
+  SpareMemory spare_;
   std::vector<std::pair<const SharedMemory *, Mapping>> snapshots_;
 };
 
-}  // namespace
+/// Empty if `ulimit -f` leaves no room, since private memory serves too.
+SharedMemory allocate_shared(std::uint64_t size, std::uint64_t alignment) {
+  SharedMemory memory = Allocations::instance().take_spare(SpareMemory::size_for(size), alignment);
+  if (memory.size() != 0) return memory;
+  std::optional<Error> fault;
+  attempt(fault, [&] { memory = SharedMemory::allocate(SpareMemory::size_for(size), alignment); });
+  if (fault && !host_file::is_limited()) throw *fault;
+  return memory;
+}
 
-void *allocate_user_memory(std::int64_t size, std::uint64_t alignment) {
-  SharedMemory memory;
+void *allocate_private(std::uint64_t size, std::uint64_t alignment) {
   void *address = nullptr;
-  if (static_cast<std::uint64_t>(size) >= page_size() && host_file::is_open()) {
-    memory = SharedMemory::allocate(size, alignment);
-    address = memory.data();
-  } else if (posix_memalign(&address, std::max(alignment, alignof(std::max_align_t)),
-                            std::max<std::int64_t>(size, 1)) != 0) {
+  if (size >= page_size()) alignment = std::max(alignment, page_size());
+  if (posix_memalign(&address, std::max(alignment, alignof(std::max_align_t)),
+                     std::max<std::uint64_t>(size, 1)) != 0) {
     fail(ErrorClass::no_memory, "cannot allocate ", size, " bytes");
   }
+  return address;
+}
+
+}  // namespace
+
+void *allocate_user_memory(std::uint64_t size, std::uint64_t alignment) {
+  SharedMemory memory = size >= page_size() && host_file::is_open()
+                            ? allocate_shared(size, alignment)
+                            : SharedMemory();
+  void *address = memory.size() != 0 ? memory.data() : allocate_private(size, alignment);
   Allocations::instance().add(address, std::move(memory));
   return address;
 }
 
 void free_user_memory(void *address) {
-  if (address != nullptr && Allocations::instance().remove(address).size() == 0) std::free(address);
+  if (address != nullptr) Allocations::instance().free(address);
 }
 
 }  // namespace transom::rma

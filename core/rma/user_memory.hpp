@@ -6,7 +6,7 @@
 namespace transom::rma {
 
 /// A page or more is shared from the start. Less comes from malloc.
-void *allocate_user_memory(std::int64_t size, std::uint64_t alignment);
+void *allocate_user_memory(std::uint64_t size, std::uint64_t alignment);
 void free_user_memory(void *address);
 
 }  // namespace transom::rma

@@ -109,6 +109,8 @@ void open(FileDescriptor opened, Plan plan, int local_rank) {
 
 bool is_open() { return usable; }
 
+bool is_limited() { return share != nullptr; }
+
 int descriptor() { return file; }
 
 std::uint64_t reserve(std::uint64_t address, std::uint64_t size) {
@@ -127,7 +129,7 @@ void release(std::uint64_t offset, std::uint64_t size) {
   share->space.give(offset, size);
 }
 
-bool can_hold_adopted_pages() { return share == nullptr && largest_file() == RLIM_INFINITY; }
+bool can_hold_adopted_pages() { return !is_limited() && largest_file() == RLIM_INFINITY; }
 
 std::uint64_t adopted_offset_of(std::uint64_t address) {
   return mirror_start(own_local_rank, Mirror::adopted) + address;

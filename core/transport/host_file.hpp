@@ -23,6 +23,8 @@ FileDescriptor create(Plan plan);
 void open(FileDescriptor file, Plan plan, int local_rank);
 /// False before start-up, and in the child of a fork, which must leave the file alone.
 bool is_open();
+/// Whether the ranks have shares in place of mirrors.
+bool is_limited();
 int descriptor();
 
 /// Finds the place for whole pages that this rank is about to map at an address.

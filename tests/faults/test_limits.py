@@ -41,6 +41,7 @@ def with_files_up_to(mebibytes, *arguments):
 
 def test_a_job_works_within_a_limit_on_file_size():
     assert outcomes(with_files_up_to(64, "none")) == ["worked"] * 3
+    assert outcomes(with_files_up_to(8, "alloc_mem")) == ["worked"] * 3
     assert with_files_up_to(8, "cycles", "1000").returncode == 0
 
 

@@ -112,6 +112,13 @@ int main(int argc, char **argv) {
     for (int i = 0;; i++) use_window(i % 2, 1 << 20, 3000);
   } else if (strcmp(argv[1], "cycles") == 0) {
     status = !stays_flat(atoi(argv[2]));
+  } else if (strcmp(argv[1], "alloc_mem") == 0) {
+    enum { BYTES = 20 << 20 };
+    void *memory;
+    if (succeeded(MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &memory))) {
+      MPI_Free_mem(memset(memory, 1, BYTES));
+      puts("worked");
+    }
   } else {
     if (rank == ranks - 1) use_up(argv[1]);
     if (use_window(1, 16 << 20, 100) & use_window(0, 0, 5000)) puts("worked");

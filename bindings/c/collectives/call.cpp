@@ -104,8 +104,8 @@ void CollectiveCall::run_later(Plan plan) {
   // Counted apart from the blocking ones, since some programs start the two in differing orders.
   const auto channel = form_.is_persistent ? comm::Channel::persistent_collective
                                            : comm::Channel::immediate_collective;
-  auto request = make_request<CollectiveRequest>(*comm_.communicator, channel, std::move(plan),
-                                                 std::move(storage_));
+  auto request = make_pooled<CollectiveRequest>(*comm_.communicator, channel, std::move(plan),
+                                                std::move(storage_));
   request->comm = comm_.retain();
   request->is_persistent = form_.is_persistent;
   request->is_active = !form_.is_persistent;

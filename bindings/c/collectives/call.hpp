@@ -26,8 +26,8 @@ class CollectiveCall {
  public:
   /// What the routine's arguments point to.
   struct Storage {
-    comm::PooledVector<datatype::DatatypePtr> types;
-    comm::PooledVector<comm::PooledVector<datatype::Buffer>> lists;
+    PooledVector<datatype::DatatypePtr> types;
+    PooledVector<PooledVector<datatype::Buffer>> lists;
   };
   using Plan = std::function<comm::Routine(comm::Scope)>;
 

@@ -48,7 +48,7 @@ void type_create_subarray(int ndims, Integers array_of_sizes, Integers array_of_
                           Integers array_of_starts, int order, DatatypeObject &oldtype,
                           MPI_Datatype *newtype, bool is_large) {
   require_shape(ndims, order);
-  std::vector<datatype::Slice> slices;
+  PooledVector<datatype::Slice> slices;
   for (int dimension = 0; dimension < ndims; ++dimension) {
     const datatype::Slice slice{at_least(0, array_of_sizes, dimension, "array_of_sizes"),
                                 at_least(0, array_of_subsizes, dimension, "array_of_subsizes"),

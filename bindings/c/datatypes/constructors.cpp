@@ -23,35 +23,40 @@ bool counts_bytes(const Contents &contents) {
          contents.combiner == MPI_COMBINER_HINDEXED_BLOCK;
 }
 
-/// Records a stride or a displacement, and gives it in bytes.
-MPI_Count add_distance(Contents &contents, MPI_Count distance, const DatatypeObject &oldtype) {
+/// Records strides or displacements, and gives them in bytes.
+datatype::Numbers add_distances(Contents &contents, Integers distances, MPI_Count count,
+                                const DatatypeObject &oldtype) {
+  datatype::Numbers bytes;
+  distances.append_to(bytes, count);
   if (counts_bytes(contents)) {
-    contents.add_address(distance);
-    return distance;
+    contents.add_addresses(distances, count);
+    return bytes;
   }
-  contents.add_count(distance);
-  return checked_product(distance, oldtype.type().extent());
+  contents.add_counts(distances, count);
+  const MPI_Count extent = oldtype.type().extent();
+  for (std::int64_t &distance : bytes) distance = checked_product(distance, extent);
+  return bytes;
 }
 
 MPI_Datatype make_vector(Contents contents, MPI_Count count, MPI_Count blocklength,
                          MPI_Count stride, const DatatypeObject &oldtype) {
   contents.add_count(count);
   contents.add_count(blocklength);
-  const MPI_Count bytes = add_distance(contents, stride, oldtype);
+  const MPI_Count bytes = add_distances(contents, Integers(&stride), 1, oldtype).front();
   contents.add_type(oldtype);
-  const auto block = datatype::contiguous(count > 0 ? blocklength : 0, oldtype.type());
-  return publish_derived(datatype::strided(count, bytes, *block), std::move(contents));
+  return publish_derived(datatype::strided(count, blocklength, bytes, oldtype.type()),
+                         std::move(contents));
 }
 
 MPI_Datatype make_indexed(Contents contents, MPI_Count count, Integers lengths,
                           Integers displacements, const DatatypeObject &oldtype) {
   contents.add_count(count);
   contents.add_counts(lengths, count);
+  const datatype::Numbers offsets = add_distances(contents, displacements, count, oldtype);
   datatype::Composer composer;
   composer.add(0, 0, oldtype.type());  // Even an empty list has a basic type.
   for (MPI_Count index = 0; index < count; ++index) {
-    composer.add(add_distance(contents, displacements[index], oldtype),
-                 checked_length(lengths, index), oldtype.type());
+    composer.add(offsets[index], checked_length(lengths, index), oldtype.type());
   }
   contents.add_type(oldtype);
   return publish_derived(composer.finish(), std::move(contents));
@@ -61,8 +66,7 @@ MPI_Datatype make_indexed_block(Contents contents, MPI_Count count, MPI_Count le
                                 Integers displacements, const DatatypeObject &oldtype) {
   contents.add_count(count);
   contents.add_count(length);
-  std::vector<std::int64_t> offsets = displacements.first(count);
-  for (std::int64_t &offset : offsets) offset = add_distance(contents, offset, oldtype);
+  datatype::Numbers offsets = add_distances(contents, displacements, count, oldtype);
   contents.add_type(oldtype);
   return publish_derived(datatype::scattered(std::move(offsets), length, oldtype.type()),
                          std::move(contents));

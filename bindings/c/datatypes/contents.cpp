@@ -42,11 +42,12 @@ void Contents::add_address(MPI_Count value) {
 }
 
 void Contents::add_counts(Integers values, MPI_Count count) {
-  for (MPI_Count index = 0; index < count; ++index) add_count(values[index]);
+  if (is_large) return values.append_to(large_counts, count);
+  values.append_to(integers, count);
 }
 
 void Contents::add_addresses(Integers values, MPI_Count count) {
-  for (MPI_Count index = 0; index < count; ++index) add_address(values[index]);
+  values.append_to(is_large ? large_counts : addresses, count);
 }
 
 void Contents::add_type(const DatatypeObject &object) {
@@ -54,8 +55,8 @@ void Contents::add_type(const DatatypeObject &object) {
 }
 
 MPI_Datatype publish_derived(datatype::DatatypePtr type, Contents contents) {
-  return publish<MPI_Datatype>(std::make_shared<DatatypeObject>(
-      std::move(type), std::make_shared<Contents>(std::move(contents))));
+  return publish<MPI_Datatype>(
+      make_pooled<DatatypeObject>(std::move(type), make_pooled<Contents>(std::move(contents))));
 }
 
 void type_get_envelope(DatatypeObject &datatype, IntegersOut num_integers,
@@ -91,7 +92,7 @@ void type_get_contents(DatatypeObject &datatype, MPI_Count max_integers, MPI_Cou
   for (const Contents::Ingredient &ingredient : contents.types) {
     *array_of_datatypes++ = ingredient.permanent_handle != MPI_DATATYPE_NULL
                                 ? ingredient.permanent_handle
-                                : publish<MPI_Datatype>(std::make_shared<DatatypeObject>(
+                                : publish<MPI_Datatype>(make_pooled<DatatypeObject>(
                                       ingredient.type, ingredient.contents));
   }
 }

@@ -3,8 +3,8 @@
 #include <mpi.h>
 
 #include <memory>
-#include <vector>
 
+#include "base/pool.hpp"
 #include "c/arguments.hpp"
 #include "c/datatypes/datatype_object.hpp"
 
@@ -12,6 +12,9 @@ namespace transom::shim {
 
 /// The arguments of the call that made a type, sorted as MPI_Type_get_contents returns them.
 struct Contents {
+  /// As many as a three-dimensional subarray has, or more.
+  static constexpr std::size_t usual_integers = 16;
+
   /// What a DatatypeObject has, but for its labels.
   struct Ingredient {
     datatype::DatatypePtr type;
@@ -19,7 +22,9 @@ struct Contents {
     MPI_Datatype permanent_handle;
   };
 
-  Contents(int combiner, bool is_large) : combiner(combiner), is_large(is_large) {}
+  Contents(int combiner, bool is_large) : combiner(combiner), is_large(is_large) {
+    integers.reserve(usual_integers);
+  }
   Contents(Contents &&) = default;
   ~Contents();
 
@@ -33,10 +38,10 @@ struct Contents {
 
   int combiner;
   bool is_large;
-  std::vector<int> integers;
-  std::vector<MPI_Aint> addresses;
-  std::vector<MPI_Count> large_counts;
-  std::vector<Ingredient> types;
+  PooledVector<int> integers;
+  PooledVector<MPI_Aint> addresses;
+  PooledVector<MPI_Count> large_counts;
+  PooledVector<Ingredient> types;
 };
 
 MPI_Datatype publish_derived(datatype::DatatypePtr type, Contents contents);

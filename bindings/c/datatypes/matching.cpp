@@ -41,7 +41,7 @@ MPI_Datatype parameterised(int combiner, std::vector<int> arguments, MPI_Datatyp
   MPI_Datatype &handle = made[{combiner, arguments}];
   if (handle == nullptr) {
     Contents contents(combiner, false);
-    contents.integers = std::move(arguments);
+    contents.integers.assign(arguments.begin(), arguments.end());
     handle = publish_derived(lookup(named, "the matching type").shared_type, std::move(contents));
     find(handle)->permanent_handle = handle;
   }

@@ -37,7 +37,9 @@ std::optional<std::string_view> InfoObject::get(std::string_view key) const {
 }
 
 std::optional<bool> InfoObject::get_boolean(std::string_view key) const {
-  const std::string word = normalised(get(key).value_or(""));
+  const auto value = get(key);
+  if (!value) return std::nullopt;
+  const std::string word = normalised(*value);
   if (word != "true" && word != "false") return std::nullopt;
   return word == "true";
 }

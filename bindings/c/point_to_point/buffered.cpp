@@ -62,7 +62,7 @@ void bsend(Form form, const void *buf, MPI_Count count, DatatypeObject &datatype
   const comm::Address to = checked_destination(comm, dest, tag);
   const datatype::Buffer data = checked_buffer(buf, count, datatype, "buf");
   if (form.is_persistent)
-    return publish_transfer(form, make_request<PersistentBufferedSend>(to, data), comm, datatype);
+    return publish_transfer(form, make_pooled<PersistentBufferedSend>(to, data), comm, datatype);
   buffer_in_use(comm).send(to, data);
   if (!form.is_blocking()) *form.request = completed_request();
 }

@@ -53,7 +53,7 @@ void exchange(const void *sendbuf, MPI_Count sendcount, const DatatypeObject &se
     both.send.wait();
     return report_receive(both.receive, comm, status);
   }
-  auto both = make_request<Exchange>(comm, out, in, replaces);
+  auto both = make_pooled<Exchange>(comm, out, in, replaces);
   both->send_type = retain(sendtype);
   publish_transfer({request}, std::move(both), comm, recvtype);
 }

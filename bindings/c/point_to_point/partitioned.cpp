@@ -102,7 +102,7 @@ void initialise(const void *buf, int partitions, MPI_Count count, const Datatype
     const int earlier = comm.partitioned_requests[{is_send, peer, tag}]++;
     address.context = comm::derive_context(address.context, std::span(&earlier, 1));
   }
-  publish_transfer({request, true}, make_request<Request>(comm, address, buffer, partitions), comm,
+  publish_transfer({request, true}, make_pooled<Request>(comm, address, buffer, partitions), comm,
                    datatype);
 }
 

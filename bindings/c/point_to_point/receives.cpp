@@ -16,7 +16,7 @@ std::shared_ptr<ReceiveRequest> make_receive(void *buf, MPI_Count count,
                                              const DatatypeObject &datatype, int source, int tag,
                                              const CommObject &comm) {
   const comm::Address from = checked_source(comm, source, tag);
-  return make_request<ReceiveRequest>(comm, from, checked_buffer(buf, count, datatype, "buf"));
+  return make_pooled<ReceiveRequest>(comm, from, checked_buffer(buf, count, datatype, "buf"));
 }
 
 /// `message` is null unless the probe matches.
@@ -42,7 +42,7 @@ std::shared_ptr<ReceiveRequest> receive_message(void *buf, MPI_Count count,
                                     : lookup(*handle, "message");
   datatype::Buffer buffer;
   on_behalf_of(message.comm.get(), [&] { buffer = checked_buffer(buf, count, datatype, "buf"); });
-  auto request = make_request<ReceiveRequest>(*message.comm, message.probed.from, buffer);
+  auto request = make_pooled<ReceiveRequest>(*message.comm, message.probed.from, buffer);
   request->comm = message.comm;
   request->type = retain(datatype);
   retire(handle);

@@ -13,7 +13,7 @@ namespace {
     start_transfers(send);
     return send.wait();
   }
-  auto request = make_request<SendRequest>(comm, to, data, is_synchronous);
+  auto request = make_pooled<SendRequest>(comm, to, data, is_synchronous);
   comm::Send &send = request->transfer;
   publish_transfer(form, std::move(request), comm, datatype);
   if (!form.is_persistent) start_transfers(send);

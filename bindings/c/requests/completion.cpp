@@ -181,7 +181,7 @@ class Batch {
   }
 
   MPI_Request *ending_;
-  comm::PooledVector<RequestObject *> active_;
+  PooledVector<RequestObject *> active_;
   int first_active_;
   std::exception_ptr failure_;
 };

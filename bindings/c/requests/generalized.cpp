@@ -71,7 +71,7 @@ void grequest_start(MPI_Grequest_query_function *query_fn, MPI_Grequest_free_fun
                     MPI_Grequest_cancel_function *cancel_fn, void *extra_state,
                     MPI_Request *request) {
   *request = publish<MPI_Request>(
-      make_request<GeneralizedRequest>(query_fn, free_fn, cancel_fn, extra_state));
+      make_pooled<GeneralizedRequest>(query_fn, free_fn, cancel_fn, extra_state));
 }
 
 void grequest_complete(MPI_Request request) {

@@ -76,7 +76,7 @@ void RequestObject::abandon(MPI_Request handle) {
 }
 
 MPI_Request publish_request(std::shared_ptr<comm::Request> operation) {
-  return publish<MPI_Request>(make_request<PlainRequest>(std::move(operation)));
+  return publish<MPI_Request>(make_pooled<PlainRequest>(std::move(operation)));
 }
 
 void publish_predefined_requests() {

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "base/pool.hpp"
 #include "c/handles.hpp"
-#include "comm/pool.hpp"
 #include "comm/request.hpp"
 
 namespace transom::shim {
@@ -36,12 +36,6 @@ struct RequestObject {
   /// Scratch space for the call that was given this request in an array.
   int position_in_batch = 0;
 };
-
-template <class Request, class... Arguments>
-std::shared_ptr<Request> make_request(Arguments &&...arguments) {
-  return std::allocate_shared<Request>(comm::PoolAllocator<Request>(),
-                                       std::forward<Arguments>(arguments)...);
-}
 
 /// Ends the handle. The request ends with the result.
 inline std::shared_ptr<RequestObject> take_request(MPI_Request handle) {

@@ -86,7 +86,9 @@ final class Block {
     try (Call call = Call.begin("MPI_Alloc_mem")) {
       long result = call.slot();
       call.finish(Native.MPI_Alloc_mem(bytes, Abi.MPI_INFO_NULL, result));
-      return call.longAt(result);
+      long memory = call.longAt(result);
+      Native.memset(memory, 0, bytes);
+      return memory;
     } catch (MPIException refused) {
       throw(OutOfMemoryError) new OutOfMemoryError(refused.getMessage()).initCause(refused);
     }

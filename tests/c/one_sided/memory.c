@@ -39,6 +39,21 @@ SCENARIO(alloc_mem_is_aligned, ONCE | PROMISE) {
   MPI_Info_free(&info);
 }
 
+SCENARIO(alloc_mem_recycles_only_freed_memory, ONCE) {
+  enum { LIVE = 100 };
+  unsigned char *blocks[LIVE] = {NULL};
+  MPI_Aint sizes[LIVE] = {0};
+  for (int step = 0; step < 10 * LIVE; step++) {
+    const int slot = step * 37 % LIVE;
+    for (MPI_Aint i = 0; i < sizes[slot]; i += 101) CHECK_EQUAL(blocks[slot][i], slot + 1);
+    if (blocks[slot]) MPI_Free_mem(blocks[slot]);
+    sizes[slot] = 1 + step * 7919 % 60000;
+    MPI_Alloc_mem(sizes[slot], MPI_INFO_NULL, &blocks[slot]);
+    memset(blocks[slot], slot + 1, sizes[slot]);
+  }
+  for (int slot = 0; slot < LIVE; slot++) MPI_Free_mem(blocks[slot]);
+}
+
 /* It either gives the target's memory, or size 0. */
 SCENARIO(shared_query_on_any_flavor, FIXED) {
   enum { COUNT = 5000 };

@@ -25,7 +25,7 @@ TEST(Layout, TakesTheSimplestForm) {
   EXPECT_EQ(layout_of(regular).steps.stride, 40);
   EXPECT_EQ(layout_of(regular).length, 16);
 
-  const DatatypePtr longer = strided(5, 120, *regular);
+  const DatatypePtr longer = strided(5, 1, 120, *regular);
   EXPECT_TRUE(layout_of(longer).is_leaf());
   EXPECT_EQ(layout_of(longer).count, 15);
 
@@ -54,12 +54,12 @@ TEST(Layout, GrowsWithTheDescription) {
 
 TEST(Layout, NestsWithoutLimit) {
   constexpr int levels = 100000;
-  const DatatypePtr comb = strided(17, 2, byte_type());
+  const DatatypePtr comb = strided(17, 1, 2, byte_type());
   DatatypePtr type = comb;
   for (int level = 1; level < levels; ++level) {
     Composer composer;
     composer.add(0, 1, *type);
-    composer.add(34 * level, 1, level % 2 == 0 ? *comb : *strided(17, 2, named("MPI_CHAR")));
+    composer.add(34 * level, 1, level % 2 == 0 ? *comb : *strided(17, 1, 2, named("MPI_CHAR")));
     type = composer.finish();
   }
   type->commit();
@@ -80,8 +80,8 @@ TEST(Layout, RefusesWhatOverflows) {
   const Datatype &real = named("MPI_DOUBLE");
   constexpr std::int64_t half = std::int64_t{1} << 62;
   EXPECT_THROW(contiguous(half / 4, real), Error);
-  EXPECT_THROW(strided(3, half, real), Error);
-  EXPECT_THROW(strided(half, 0, real), Error);
+  EXPECT_THROW(strided(3, 1, half, real), Error);
+  EXPECT_THROW(strided(half, 1, 0, real), Error);
   EXPECT_THROW(resized(real, half, half), Error);
   EXPECT_THROW(span_of(*resized(real, 0, half), 3), Error);
   Composer apart;

@@ -50,7 +50,7 @@ std::int64_t pick_count(const Type &part, std::int64_t already = 1) {
 std::int64_t pick_gap() { return pick(0, 1) * pick(0, 24); }
 
 Type vector_of(std::int64_t count, std::int64_t length, std::int64_t stride, const Type &part) {
-  Type result{strided(count, stride, *contiguous(length, *part.real)), {}, {}};
+  Type result{strided(count, length, stride, *part.real), {}, {}};
   for (std::int64_t index = 0; index < count; ++index) append(result, index * stride, length, part);
   return result;
 }

@@ -1,14 +1,19 @@
-#include "comm/pool.hpp"
+#include "base/pool.hpp"
 
 #include <cstdlib>
 #include <memory>
 
 #include "base/error.hpp"
 
-namespace transom::comm::pool {
+namespace transom::pool {
 namespace {
 
+#if defined(__SANITIZE_ADDRESS__)
+// A recycled block would hide a use after its release.
+constexpr std::size_t cache_bytes = 0;
+#else
 constexpr std::size_t cache_bytes = std::size_t{8} << 20;
+#endif
 
 /// Like no_cache, for a thread whose own cache has ended.
 constinit Cache ended_cache;
@@ -43,4 +48,4 @@ void release_without_room(void *block, std::size_t bytes) noexcept {
   release(block, bytes);
 }
 
-}  // namespace transom::comm::pool
+}  // namespace transom::pool

@@ -3,12 +3,14 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <memory>
 #include <utility>
 #include <vector>
 
-// Recycles the short-lived memory of requests, coroutine frames and early messages. Each thread
-// keeps what it frees, up to a limit, so the steady state takes no lock and calls no allocator.
-namespace transom::comm {
+// Recycles the short-lived memory of requests, datatypes, coroutine frames and early messages. Each
+// thread keeps what it frees, up to a limit, so the steady state takes no lock and calls no
+// allocator.
+namespace transom {
 namespace pool {
 
 inline constexpr int smallest_shift = 6;
@@ -82,6 +84,11 @@ struct PoolAllocator {
 template <class Value>
 using PooledVector = std::vector<Value, PoolAllocator<Value>>;
 
+template <class Value, class... Arguments>
+std::shared_ptr<Value> make_pooled(Arguments &&...arguments) {
+  return std::allocate_shared<Value>(PoolAllocator<Value>(), std::forward<Arguments>(arguments)...);
+}
+
 /// Uninitialised memory.
 class PooledBytes {
  public:
@@ -106,4 +113,4 @@ class PooledBytes {
   std::size_t bytes_ = 0;
 };
 
-}  // namespace transom::comm
+}  // namespace transom
