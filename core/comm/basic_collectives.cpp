@@ -20,11 +20,6 @@ struct BitwiseOr final : Reducer {
 
 }  // namespace
 
-void barrier(Communicator &communicator) {
-  Collective collective(communicator);
-  collective.run(barrier({collective, communicator}));
-}
-
 bool holds_anywhere(Communicator &communicator, bool condition) {
   const std::uint8_t own = condition ? 1 : 0;
   std::uint8_t any = 0;

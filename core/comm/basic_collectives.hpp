@@ -7,7 +7,6 @@
 // Blocking collectives on plain bytes, for the core's own use on intracommunicators.
 namespace transom::comm {
 
-void barrier(Communicator &communicator);
 /// Whether it is true on any rank.
 bool holds_anywhere(Communicator &communicator, bool condition);
 void allgather_bytes(Communicator &communicator, const void *mine, void *all,

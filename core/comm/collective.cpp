@@ -103,7 +103,8 @@ void start_collectives() { transport::add_task(scheduler); }
     if (!start_round()) {
       transport::wait_until(
           [this] { return unfinished_steps_.load(std::memory_order_acquire) == 0; },
-          [this] { return text("for ", awaited_peer(), " in ", subject()); });
+          [this] { return text("for ", awaited_peer(), " in ", subject()); },
+          [this] { return ranks_needed_by_round(); });
     }
     end_round();
   }
@@ -240,6 +241,16 @@ std::string Collective::awaited_peer() const {
   const Transfer *step = receives_.find(is_pending);
   if (step == nullptr) step = sends_.find(is_pending);
   return step != nullptr ? name_of(step->address().peer) : "the other ranks";
+}
+
+std::vector<int> Collective::ranks_needed_by_round() const {
+  std::vector<int> ranks;
+  const auto add = [&](const Transfer &step) {
+    for (const int rank : step.needed_ranks()) ranks.push_back(rank);
+  };
+  receives_.for_each(add);
+  sends_.for_each(add);
+  return ranks;
 }
 
 std::string Collective::subject() const {

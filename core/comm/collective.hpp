@@ -79,6 +79,7 @@ class Collective : public Request, public Link<Collective> {
   void discard_steps();
   void finish();
   std::string awaited_peer() const;
+  std::vector<int> ranks_needed_by_round() const;
   std::string name_of(int peer) const;
   [[gnu::cold]] void note_mismatch(int peer, std::int64_t sent, std::int64_t expected);
 

@@ -1,6 +1,6 @@
 #include "comm/lifecycle.hpp"
 
-#include "comm/collective.hpp"
+#include "comm/collectives.hpp"
 #include "comm/protocol.hpp"
 #include "transport/engine.hpp"
 
@@ -20,6 +20,12 @@ void start() {
   the_world->set_name("MPI_COMM_WORLD");
   the_self = new Communicator(std::make_shared<Group>(transport::rank(), 1), self_context);
   the_self->set_name("MPI_COMM_SELF");
+}
+
+// In a context of its own, or it would pass for a barrier that other ranks are still in.
+void last_barrier() {
+  Collective collective(the_world, derive_context(the_world->context(Channel::collective), {}), 0);
+  collective.run(barrier({collective, *the_world}));
 }
 
 void stop() {

@@ -32,7 +32,8 @@ Probed probe(const Communicator &communicator, const Address &from, Probing prob
     if (const auto found = look(from, probing)) return *found;
     transport::wait_until(
         [=] { return arrival_count.load(std::memory_order_acquire) != seen; },
-        [&] { return text("for a message from ", describe(&communicator, from)); });
+        [&] { return text("for a message from ", describe(&communicator, from)); },
+        [&] { return from.peer != any_source ? std::vector{from.peer} : std::vector<int>(); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <string>
+#include <vector>
 
 namespace transom::comm {
 
@@ -23,6 +24,8 @@ class Request {
 
   /// What a wait for it awaits, such as "a message from rank 1 with tag 7".
   virtual std::string subject() const = 0;
+  /// As transport::NeededRanks.
+  virtual std::vector<int> needed_ranks() const { return {}; }
   /// Once complete: throws if the operation failed.
   virtual void check() const {}
 

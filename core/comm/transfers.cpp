@@ -5,7 +5,8 @@
 namespace transom::comm {
 
 void Request::wait_for_completion() const {
-  transport::wait_until([this] { return is_complete(); }, [this] { return "for " + subject(); });
+  transport::wait_until([this] { return is_complete(); }, [this] { return "for " + subject(); },
+                        [this] { return needed_ranks(); });
 }
 
 std::string describe(const Communicator *communicator, const Address &address) {
@@ -23,6 +24,15 @@ std::string Send::subject() const {
 
 std::string Receive::subject() const {
   return text("a message from ", describe(communicator_, address_));
+}
+
+std::vector<int> Send::needed_ranks() const {
+  return is_offered_ ? std::vector{address_.peer} : std::vector<int>();
+}
+
+std::vector<int> Receive::needed_ranks() const {
+  return is_linked() && address_.peer != any_source ? std::vector{address_.peer}
+                                                    : std::vector<int>();
 }
 
 void Receive::check() const {

@@ -46,6 +46,7 @@ class Send : public Transfer, transport::SendObserver {
   void cancel();
 
   std::string subject() const override;
+  std::vector<int> needed_ranks() const override;
 
  private:
   friend Protocol;
@@ -85,6 +86,7 @@ class Receive : public Transfer, Posting {
   bool is_exact() const { return message_bytes_ == buffer_.bytes(); }
 
   std::string subject() const override;
+  std::vector<int> needed_ranks() const override;
   void check() const override;
 
  private:

@@ -19,8 +19,10 @@ void Window::barrier_between_hosts() {
       address_of(host_leaders_[(position + (std::size_t{1} << round)) % count])
           .send({.verb = Verb::barrier, .index = round}, Urgency::urgent);
     }
+    const int sender = host_leaders_[(position + count - (std::size_t{1} << round)) % count];
     transport::wait_until([&] { return has_reached(control_->barrier_rounds[round], barriers_); },
-                          [&] { return text("on ", description(), ", for ranks on other hosts"); });
+                          [&] { return text("on ", description(), ", for ranks on other hosts"); },
+                          [&] { return std::vector{targets_[sender].peer}; });
   }
 }
 
@@ -37,12 +39,22 @@ void Window::barrier() {
                ? text("on ", description(), ", for ranks on other hosts")
                : text("on ", description(), ", for ", missing, " more of its ", size_, " ranks");
   };
+  // No rank of a host can leave before all have arrived. The first one looks after the others.
+  const auto needed = [&] {
+    std::vector<int> peers;
+    for (const int rank : neighbours_) {
+      if (rank == neighbours_.front() || rank_ == neighbours_.front())
+        peers.push_back(targets_[rank].peer);
+    }
+    return peers;
+  };
 
   if (++meeting.arrivals == everyone) wake_neighbours();
   if (host_leaders_.size() > 1 && neighbours_.front() != rank_) {
-    return transport::wait_until([&] { return has_reached(meeting.releases, barriers_); }, subject);
+    return transport::wait_until([&] { return has_reached(meeting.releases, barriers_); }, subject,
+                                 needed);
   }
-  transport::wait_until([&] { return has_reached(meeting.arrivals, everyone); }, subject);
+  transport::wait_until([&] { return has_reached(meeting.arrivals, everyone); }, subject, needed);
   if (host_leaders_.size() == 1) return;
   barrier_between_hosts();
   ++meeting.releases;
@@ -94,7 +106,8 @@ void Window::await_post(int rank) {
   Target &target = targets_[rank];
   transport::wait_until(
       [&] { return has_reached(control_->posts_from(rank), target.starts); },
-      [&] { return text("on ", description(), ", for MPI_Win_post by target ", rank); });
+      [&] { return text("on ", description(), ", for MPI_Win_post by target ", rank); },
+      [&] { return std::vector{target.peer}; });
   target.claim = Claim::posted;
 }
 

@@ -5,7 +5,6 @@
 #include <atomic>
 
 #include "base/settings.hpp"
-#include "comm/basic_collectives.hpp"
 #include "comm/lifecycle.hpp"
 #include "rma/lifecycle.hpp"
 #include "transport/lifecycle.hpp"
@@ -32,7 +31,8 @@ void start() {
 
 void stop() {
   // Other ranks may use this one's windows until they too have got here.
-  comm::barrier(comm::world());
+  transport::begin_leaving();
+  comm::last_barrier();
   comm::stop();
   transport::stop();
   rma::stop();

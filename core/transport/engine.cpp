@@ -22,7 +22,10 @@ State::State(bootstrap::Bootstrap &launcher)
   host.join(launcher);
 }
 
-void start(bootstrap::Bootstrap &launcher) { state = new State(launcher); }
+void start(bootstrap::Bootstrap &launcher) {
+  state = new State(launcher);
+  set_receiver(Protocol::departure, state->departures);
+}
 
 int rank() { return state->rank; }
 

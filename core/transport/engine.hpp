@@ -56,11 +56,17 @@ void add_task(Task &task);
 /// waiting in a loop may have to give up its core.
 void poll(bool is_waiting = true);
 
+/// Lists peers of which each must still make an MPI call before a wait can end. It runs with the
+/// lock held, and only once the wait is long.
+using NeededRanks = FunctionRef<std::vector<int>()>;
+inline constexpr auto no_needed_ranks = [] { return std::vector<int>(); };
+
 /// Serves the channels until the condition holds. Call it without the lock. The condition runs
 /// without the lock and must not take it, so it reads atomics; whoever makes it true holds the
 /// lock. `subject` says what is awaited, such as "a message from rank 1 with tag 7", and runs only
 /// once the wait is long.
-void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject);
+void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                NeededRanks needed = no_needed_ranks);
 
 /// Work that any thread retries, with the lock held, for as long as it is pending.
 class Service {

@@ -9,6 +9,8 @@ namespace transom::transport {
 void start(bootstrap::Bootstrap &launcher);
 void start_progress_thread();
 
+/// Ranks that wait for this one to start something may now give up.
+void begin_leaving();
 /// Sends what is still held, and ends the progress thread.
 void stop();
 

@@ -10,8 +10,8 @@
 
 namespace transom::transport {
 
-enum class Protocol : std::uint8_t { matching, rma, quiescence };
-inline constexpr int protocol_count = 3;
+enum class Protocol : std::uint8_t { matching, rma, quiescence, departure };
+inline constexpr int protocol_count = 4;
 inline constexpr std::size_t max_header_bytes = 96;
 /// Data up to this size travels as one fragment.
 inline constexpr std::int64_t undivided_bytes = 8 << 10;

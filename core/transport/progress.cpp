@@ -4,20 +4,16 @@
 
 #include <mutex>
 
-#include "base/current_call.hpp"
 #include "base/threads.hpp"
 #include "base/wait_timer.hpp"
 #include "transport/lifecycle.hpp"
+#include "transport/long_wait.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
 namespace {
 
-using std::chrono::microseconds;
-using std::chrono::milliseconds;
-
-constexpr Nanoseconds nap = microseconds(250);
-constexpr Nanoseconds report_after = milliseconds(100);
+constexpr Nanoseconds nap = std::chrono::microseconds(250);
 constexpr unsigned idle_polls_before_chasing = 32;
 
 /// Needs the lock. Returns true if anything moved.
@@ -69,42 +65,23 @@ bool chase() {
   return state->shared.chase() || state->service.load(std::memory_order_relaxed) != nullptr;
 }
 
-/// The sleeps of one wait. Once they add up, the launcher is told what the wait is for.
-class Sleeper {
- public:
-  explicit Sleeper(FunctionRef<std::string()> subject) : subject_(subject) {}
-  ~Sleeper() {
-    if (has_reported_) state->launcher.set_waiting({});
+/// Returns true if something woke it, and not the clock.
+bool sleep_unless(FunctionRef<bool()> condition, LongWait &wait) {
+  const Nanoseconds limit = wait.review();
+  Doorbell &bell = state->host.own_mailbox().waiters;
+  const auto ticket = bell.prepare();
+  const bool may_only_nap = chase();
+  std::unique_lock guard(engine_mutex);
+  const std::optional<int> departed = wait.find_departed();
+  guard.unlock();
+  if (condition() || is_any_task_ready() || state->host.own_mailbox().ring.front() != nullptr) {
+    bell.cancel();
+    return true;
   }
-  Sleeper(const Sleeper &) = delete;
-  Sleeper &operator=(const Sleeper &) = delete;
-
-  /// Returns true if something woke it, and not the clock.
-  bool sleep_unless(FunctionRef<bool()> condition) {
-    const auto now = Clock::now();
-    if (reported_at_ == Clock::time_point{}) reported_at_ = now;
-    if (now - reported_at_ >= report_after) {
-      state->launcher.set_waiting(text(current_call, " ", subject_()));
-      reported_at_ = now;
-      has_reported_ = true;
-    }
-
-    Doorbell &bell = state->host.own_mailbox().waiters;
-    const auto ticket = bell.prepare();
-    const bool may_only_nap = chase();
-    if (condition() || is_any_task_ready() || state->host.own_mailbox().ring.front() != nullptr) {
-      bell.cancel();
-      return true;
-    }
-    if (state->watcher) state->watcher->take_over();
-    return bell.sleep(ticket, may_only_nap ? nap : has_reported_ ? forever : report_after);
-  }
-
- private:
-  FunctionRef<std::string()> subject_;
-  Clock::time_point reported_at_;
-  bool has_reported_ = false;
-};
+  if (departed) wait.end_job(*departed);
+  if (state->watcher) state->watcher->take_over();
+  return bell.sleep(ticket, may_only_nap ? nap : limit);
+}
 
 /// It reads the heap only with the lock held, since the holder may be swapping pages there.
 void run_progress_thread(Mailbox &mailbox) {
@@ -149,7 +126,16 @@ void start_progress_thread() {
   }
 }
 
+void begin_leaving() {
+  const EngineLock lock;
+  state->departures.begin_leaving();
+}
+
 void stop() {
+  {
+    const EngineLock lock;
+    state->departures.end_leaving();
+  }
   wait_until([] { return state->outbox.is_empty(); }, [] { return text("for its last sends"); });
   if (state->network) {
     {
@@ -180,10 +166,11 @@ void poll(bool is_waiting) {
   }
 }
 
-void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject) {
+void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                NeededRanks needed) {
   if (condition()) return;
   std::atomic<bool> &is_attended = state->host.own_mailbox().is_attended;
-  Sleeper sleeper(subject);
+  LongWait long_wait(subject, needed);
   Backoff backoff;
   WaitTimer timer;
   do {
@@ -200,7 +187,7 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
       chase();
     }
     // After network traffic this thread polls again, which is quicker than the watcher's wake-ups.
-    if (!backoff.pause() && sleeper.sleep_unless(condition) && state->network) backoff.reset();
+    if (!backoff.pause() && sleep_unless(condition, long_wait) && state->network) backoff.reset();
   } while (!condition());
   is_attended.store(false, std::memory_order_relaxed);
 }

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "transport/departures.hpp"
 #include "transport/engine.hpp"
 #include "transport/network/watcher.hpp"
 #include "transport/outbox.hpp"
@@ -29,6 +30,8 @@ struct State {
   std::unique_ptr<NetworkChannel> network;
   std::unique_ptr<Watcher> watcher;
   Outbox outbox;
+  Departures departures;
+  int starting_thread = gettid();
   std::array<Receiver *, protocol_count> receivers{};
   std::vector<Task *> tasks;
   std::atomic<Service *> service{nullptr};

@@ -2,8 +2,6 @@
 
 #include "blocking.hpp"
 #include "bytes.hpp"
-#include "deadline.hpp"
-#include "exit_status.hpp"
 #include "indices.hpp"
 #include "memory.hpp"
 #include "requests.hpp"
@@ -65,10 +63,6 @@ void add_helpers(py::module_ &module) {
   module.def("free_abandoned_requests", free_abandoned_requests);
   module.def("count_python_operators", [](int change) { python_operator_count += change; });
   module.def("end_blocked_calls_on_interrupt", end_blocked_calls_on_interrupt);
-  module.def("watch_exit_status", watch_exit_status);
-  module.def("exit_status", exit_status);
-  module.def("set_deadline", set_deadline);
-  module.def("cancel_deadline", cancel_deadline);
 }
 
 }  // namespace

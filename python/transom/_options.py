@@ -18,8 +18,6 @@ class Options:
     """Or "default", "abort" or "fatal": the error handler of communicators and windows."""
     irecv_bufsz: int = 32768
     """The longest pickle that ``irecv`` takes when it is given no buffer."""
-    exit_timeout: float = 5
-    """The seconds that a rank which exits with a failure gives the others before it ends them."""
 
     def __call__(self, **options: object) -> None:
         if unknown := set(options) - {field.name for field in fields(self)}:

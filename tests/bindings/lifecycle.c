@@ -146,19 +146,6 @@ static void setting_written_before_init(void) {
   MPI_Finalize();
 }
 
-/* Rank 0 is in a barrier that rank 1 skips. */
-static void finalize_beside_a_barrier(void) {
-  start();
-  if (rank == 1) {
-    alarm(1);
-    MPI_Finalize();
-  } else {
-    MPI_Barrier(MPI_COMM_WORLD);
-  }
-  puts("passed");
-  exit(0);
-}
-
 static int refuse_copy(MPI_Comm comm, int key, void *extra, void *in, void *out, int *flag) {
   (void)comm, (void)key, (void)extra, (void)in, (void)out, (void)flag;
   return MPI_ERR_QUOTA;
@@ -213,7 +200,6 @@ static const struct {
              LIFE(session_ends_in_an_exit_handler),
              LIFE(child_exits_between_sessions),
              LIFE(setting_written_before_init),
-             LIFE(finalize_beside_a_barrier),
              LIFE(duplicate_fails_halfway),
              LIFE(print_settings)};
 

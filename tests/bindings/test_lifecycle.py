@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 
 import pytest
@@ -71,11 +70,6 @@ def test_a_bad_setting_is_named(run):
 def test_a_life_ends_well(run, life, ranks, output):
     result = run(life, ranks)
     assert (result.returncode, result.stdout, result.stderr) == (0, output, "")
-
-
-def test_finalize_does_not_pass_for_a_barrier(run):
-    result = run("finalize_beside_a_barrier", 2)
-    assert (result.returncode, result.stdout) == (128 + signal.SIGALRM, "")
 
 
 def test_a_written_control_variable_beats_the_environment(run):

@@ -15,8 +15,6 @@
 #include "c/one_sided/win_object.hpp"
 #include "c/operations/op_object.hpp"
 #include "c/requests/request_object.hpp"
-#include "comm/collectives.hpp"
-#include "comm/lifecycle.hpp"
 #include "runtime/runtime.hpp"
 
 namespace transom::shim {
@@ -56,19 +54,9 @@ void withdraw_handles() {
   }
 }
 
-/// In a context of its own. On the world's, it would pass for the barrier or the reduction that the
-/// other ranks are still in, and they would then wait for ever for a rank that has left.
-void wait_until_all_ranks_stop() {
-  comm::Communicator &world = comm::world();
-  const comm::Context context = comm::derive_context(world.context(comm::Channel::collective), {});
-  comm::Collective collective(&world, context, 0);
-  collective.run(comm::barrier({collective, world}));
-}
-
 void stop_if_unused() {
   if (users > 0 || !stops_when_unused || phase != Phase::started) return;
   abandon_windows();
-  wait_until_all_ranks_stop();
   runtime::stop();
   phase = Phase::stopped;
   withdraw_handles<MPI_Comm>();
@@ -129,6 +117,8 @@ void end_use() {
   stop_if_unused();
   if (users == 0) is_running.store(false, std::memory_order_release);
 }
+
+bool has_had_sessions() { return has_used_sessions; }
 
 void fail_not_running() {
   if (phase == Phase::unstarted) {

@@ -9,6 +9,7 @@ namespace transom::shim {
 void begin_world_use();
 void begin_session_use();
 void end_use();
+bool has_had_sessions();
 
 /// Writes one line, which names this rank, to the standard error.
 void print_report(std::string_view message);

@@ -64,6 +64,7 @@ struct TransferRequest : RequestObject {
 
   bool is_complete() const override { return transfer.is_complete(); }
   std::string subject() const override { return transfer.subject(); }
+  std::vector<int> needed_ranks() const override { return transfer.needed_ranks(); }
   void start() override { start_transfers(transfer); }
   void cancel() override { cancel_transfer(transfer); }
   void report(MPI_Status *status) override {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "api/environment.hpp"
 #include "api/requests.hpp"
+#include "base/threads.hpp"
+#include "c/environment/job.hpp"
 #include "c/errors/raising.hpp"
 #include "c/requests/inline.hpp"
 #include "transport/engine.hpp"
@@ -17,10 +20,18 @@ RequestObject *find_active(MPI_Request handle, const char *parameter) {
   return request.is_active ? &request : nullptr;
 }
 
+/// Whether another thread may end a wait with MPI_Cancel.
+bool may_be_cancelled() {
+  int level = 0;
+  query_thread(&level);
+  return (level == MPI_THREAD_MULTIPLE || has_had_sessions()) && count_program_threads() != 1;
+}
+
 void await(const RequestObject &request) {
   if (request.is_complete()) return;
-  transport::wait_until([&] { return request.is_complete(); },
-                        [&] { return "for " + request.subject(); });
+  transport::wait_until(
+      [&] { return request.is_complete(); }, [&] { return "for " + request.subject(); },
+      [&] { return may_be_cancelled() ? std::vector<int>() : request.needed_ranks(); });
 }
 
 /// Makes progress once if it must.

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/pool.hpp"
 #include "c/handles.hpp"
@@ -18,6 +19,8 @@ struct RequestObject {
   /// Asked only while active. It runs as the condition of a wait, so it reads atomics and no more.
   virtual bool is_complete() const = 0;
   virtual std::string subject() const = 0;
+  /// As transport::NeededRanks.
+  virtual std::vector<int> needed_ranks() const { return {}; }
   /// Once complete: fills in the status, which may be MPI_STATUS_IGNORE, then throws if the
   /// operation failed.
   virtual void report(MPI_Status *status) = 0;

@@ -9,7 +9,7 @@ import threading
 
 from .. import _native
 from .._options import rc
-from ._failures import abort_on_uncaught_exception, is_running, limited_wait_after_failure
+from ._failures import abort_on_uncaught_exception, flush_output, is_running
 
 __all__ = ["Finalize", "Init", "Init_thread", "get_vendor"]
 
@@ -48,9 +48,9 @@ def Init() -> None:
 
 def Finalize() -> None:
     """Ends MPI."""
-    with limited_wait_after_failure():
-        _native.free_abandoned_requests()
-        _native._finalize()
+    flush_output()  # another rank's failure may end this one while it waits
+    _native.free_abandoned_requests()
+    _native._finalize()
 
 
 def get_vendor() -> tuple[str, tuple[int, int, int]]:
@@ -71,8 +71,6 @@ def start() -> None:
     if rc.thread_level not in _THREAD_LEVELS:
         levels = list(_THREAD_LEVELS)
         raise ValueError(f"transom.rc.thread_level is {rc.thread_level!r}, not one of {levels}")
-    if not isinstance(rc.exit_timeout, int | float) or not rc.exit_timeout >= 0:
-        raise ValueError(f"transom.rc.exit_timeout is {rc.exit_timeout!r}, not 0 or more seconds")
     starts_here = rc.initialize and not _native.Is_initialized()
     if starts_here:
         Init_thread(_THREAD_LEVELS[rc.thread_level] if rc.threads else _native.THREAD_SINGLE)
@@ -81,7 +79,6 @@ def start() -> None:
     if starts_here if rc.finalize is None else rc.finalize:
         atexit.register(_finalize_at_exit)
     abort_on_uncaught_exception()
-    _native.watch_exit_status()
     is_main_thread = threading.current_thread() is threading.main_thread()
     if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         _native.end_blocked_calls_on_interrupt()

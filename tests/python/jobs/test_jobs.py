@@ -58,63 +58,20 @@ def test_an_exception_on_one_rank_ends_the_job(script):
     assert "so far so good" in job.stdout
 
 
-@pytest.mark.parametrize(
-    ("ending", "status", "collective"),
-    [
-        ("sys.exit(3)", 3, "Barrier()"),
-        ("imported_early(-1)", 255, "allreduce(1)"),
-        ("raise SystemExit('no input')", 1, "bcast(None, root=1)"),
-        ("raise type('Failure', (SystemExit,), {})(4)", 4, "Barrier()"),
-        ("atexit.register(MPI.Finalize); exit(5)", 5, "Barrier()"),
-    ],
-)
-def test_a_failing_exit_on_one_rank_ends_the_job(script, ending, status, collective):
+@pytest.mark.parametrize("wait", ["Barrier()", "bcast(None, root=1)", "recv(source=1)"])
+def test_a_wait_for_a_rank_that_has_exited_ends_the_job(script, wait):
     program = script(
         f"""
-        import atexit, sys, transom
-        from sys import exit as imported_early
-        transom.rc.exit_timeout = 0.1
-        from transom import MPI
+        import sys
         if MPI.COMM_WORLD.rank == 1:
             print("giving up")
-            {ending}
-        MPI.COMM_WORLD.{collective}
-        """,
-        prelude="",
+            sys.exit(3)
+        MPI.COMM_WORLD.{wait}
+        """
     )
     job = run(program, PYTHONUNBUFFERED="")
-    assert (job.returncode, job.stdout) == (status, "giving up\n")
-    assert f"rank 1: it exits with status {status}, " in job.stderr
-
-
-@pytest.mark.parametrize(
-    ("ending", "timeout", "status"),
-    [
-        ("sys.exit(0)", 0, 0),
-        ("sys.exit()", 0, 0),
-        ("try: sys.exit(1)\nexcept SystemExit as caught: assert caught.code == 1", 0, 0),
-        ("threading.Thread(target=sys.exit, args=[1]).start()", 0, 0),
-        ("sys.exit(3)", "math.inf", 3),
-    ],
-)
-def test_a_late_rank_finishes_when_all_exit_alike(script, ending, timeout, status):
-    program = script(
-        f"""
-import math, sys, threading, time, transom
-transom.rc.exit_timeout = {timeout}
-from transom import MPI
-MPI.COMM_SELF.Set_attr(MPI.Comm.Create_keyval(delete_fn=lambda *_: print("finalized")), 0)
-time.sleep(0.3 * MPI.COMM_WORLD.rank)
-print(MPI.COMM_WORLD.rank)
-{ending}
-""",
-        prelude="",
-    )
-    job = run(program, PYTHONUNBUFFERED="")
-    assert job.returncode == status
-    assert sorted(job.stdout.split()) == ["0", "1", "finalized", "finalized"]
-    assert "Transom" not in job.stderr
-    assert "MPI_Finalize" not in job.stderr
+    assert (job.returncode, job.stdout) == (16, "giving up\n")
+    assert "rank 1 has called MPI_Finalize" in job.stderr
 
 
 @pytest.mark.parametrize("launch", [[], [MPIEXEC, "-n", "2"]], ids=["alone", "mpiexec"])
