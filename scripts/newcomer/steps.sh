@@ -20,14 +20,14 @@ sample() {
 # Runs the commands on stdin, with the install for PREFIX. A failure inside "a && b" counts too.
 type_in() {
   local commands
-  commands=$(sed "s| && |; |g; s|PREFIX|$HOME/transom|g")
+  commands=$(sed "s| && |; |g; s|PREFIX|$HOME/opt/transom|g")
   [[ $commands ]]
   timeout 1800 bash -exc "$commands" </dev/null
 }
 
 follow() { sample "$1" sh "$2" | type_in; }
 
-use_install() { PATH=~/transom/bin:$PATH; }
+use_install() { PATH=~/opt/transom/bin:$PATH; }
 use_python() { PATH=$checkout/.venv/bin:$PATH; }
 
 in_scratch_folder() {
@@ -42,7 +42,7 @@ step_program() {
   cp examples/c/task_counter.c program.c
   follow README.md program.c
   rm program program.c
-  ~/transom/bin/transom-info
+  ~/opt/transom/bin/transom-info
 }
 
 step_pip() {
@@ -66,7 +66,7 @@ step_deb() {
 step_examples() {
   local example
   # scripts/test has added the other languages.
-  cmake --install build --prefix ~/transom >/dev/null
+  cmake --install build --prefix ~/opt/transom >/dev/null
   use_python
   use_install
   in_scratch_folder
@@ -146,7 +146,7 @@ class Ticket {
 }
 END
   mpijavac Ticket.java
-  mpiexec --timeout 60 -n 2 java -cp ".:$HOME/transom/share/java/mpi.jar" Ticket >tickets
+  mpiexec --timeout 60 -n 2 java -cp ".:$HOME/opt/transom/share/java/mpi.jar" Ticket >tickets
   sort tickets | diff - <(seq 0 1)
 }
 
