@@ -122,8 +122,8 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
   const Target &target = targets_[transfer.rank];
   const Place place = place_of(transfer, target.unit);
   if (target.claim == Claim::awaiting_post) {
-    // A fault must not wait for a post that may never come.
-    check_bounds(transfer, place);
+    // A fault must not wait for a post that may never come. But an attach may precede that post.
+    if (flavour_ != Flavour::dynamic) check_bounds(transfer, place);
     await_post(transfer.rank);
   }
   enrol_thread();

@@ -100,7 +100,7 @@ class Allocations {
 /// Empty if `ulimit -f` leaves no room, since private memory serves too.
 SharedMemory allocate_shared(std::uint64_t size, std::uint64_t alignment) {
   SharedMemory memory = Allocations::instance().take_spare(SpareMemory::size_for(size), alignment);
-  if (memory.size() != 0) return memory;
+  if (memory.size() != 0 || !host_file::can_spare(size)) return memory;
   std::optional<Error> fault;
   attempt(fault, [&] { memory = SharedMemory::allocate(SpareMemory::size_for(size), alignment); });
   if (fault && !host_file::is_limited()) throw *fault;

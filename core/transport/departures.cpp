@@ -12,27 +12,28 @@ struct DepartureHeader {
   std::uint64_t is_answer;
 };
 
-void send_about_departure(int peer, const DepartureHeader &header) {
-  send({peer, Protocol::departure, Urgency::normal, header});
+/// Dropped if there is no room, since a held answer could outlast its asker and block our exit.
+void answer(int peer, Departures::Question question) {
+  const DepartureHeader header{question, 1};
+  try_send({peer, Protocol::departure, Urgency::normal, header}, {});
 }
 
 }  // namespace
 
 Departures::Question Departures::ask(int peer) {
-  send_about_departure(peer, {++last_question_, 0});
+  const DepartureHeader header{++last_question_, 0};
+  send({peer, Protocol::departure, Urgency::normal, header});
   return last_question_;
 }
 
 bool Departures::is_answered(int peer, Question question) const {
-  const auto answer = answers_.find(peer);
-  return answer != answers_.end() && answer->second >= question;
+  const auto found = answers_.find(peer);
+  return found != answers_.end() && found->second >= question;
 }
 
 void Departures::begin_leaving() {
   stage_ = Stage::leaving;
-  for (const auto &[peer, question] : std::exchange(unanswered_, {})) {
-    send_about_departure(peer, {question, 1});
-  }
+  for (const auto &[peer, question] : std::exchange(unanswered_, {})) answer(peer, question);
 }
 
 void Departures::receive(const Fragment &fragment) {
@@ -42,7 +43,7 @@ void Departures::receive(const Fragment &fragment) {
   } else if (stage_ == Stage::working) {
     unanswered_[fragment.source] = header.question;
   } else if (stage_ == Stage::leaving) {
-    send_about_departure(fragment.source, {header.question, 1});
+    answer(fragment.source, header.question);
   }
 }
 

@@ -32,6 +32,7 @@ enum class Mirror { allocated, adopted };
 /// This rank's part of a file without mirrors.
 struct Share {
   std::uint64_t size = 0;
+  std::atomic<std::uint64_t> used = 0;
   std::mutex mutex;
   FreeSpace space;
 };
@@ -116,7 +117,10 @@ int descriptor() { return file; }
 std::uint64_t reserve(std::uint64_t address, std::uint64_t size) {
   if (share == nullptr) return mirror_start(own_local_rank, Mirror::allocated) + address;
   const std::lock_guard guard(share->mutex);
-  if (const auto offset = share->space.take(size)) return *offset;
+  if (const auto offset = share->space.take(size)) {
+    share->used += size;
+    return *offset;
+  }
   fail(ErrorClass::no_memory, "cannot allocate ", size,
        " more bytes of shared memory: the limit on file size, ulimit -f, leaves ", share->size,
        " for each rank of this host");
@@ -127,6 +131,11 @@ void release(std::uint64_t offset, std::uint64_t size) {
   if (share == nullptr) return;
   const std::lock_guard guard(share->mutex);
   share->space.give(offset, size);
+  share->used -= size;
+}
+
+bool can_spare(std::uint64_t size) {
+  return !is_limited() || share->used + size <= share->size / 2;
 }
 
 bool can_hold_adopted_pages() { return !is_limited() && largest_file() == RLIM_INFINITY; }

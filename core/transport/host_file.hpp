@@ -31,6 +31,9 @@ int descriptor();
 std::uint64_t reserve(std::uint64_t address, std::uint64_t size);
 /// Discards them, and frees their place.
 void release(std::uint64_t offset, std::uint64_t size);
+/// For pages that could be private instead: whether they leave half of a share to those that
+/// cannot.
+bool can_spare(std::uint64_t size);
 
 /// Whether the file has a mirror for adopted pages, and this process may write there.
 bool can_hold_adopted_pages();

@@ -35,7 +35,12 @@ void *transom_mapPrivate(size_t bytes) {
 }
 
 bool transom_mapOver(void *shared, size_t bytes, void *place) {
-  return mremap(shared, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED;
+  // In two steps, since older kernels unmap the place before they find that the memory is private.
+  void *copy = mremap(shared, 0, bytes, MREMAP_MAYMOVE);
+  if (copy == MAP_FAILED) return false;
+  if (mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED) return true;
+  munmap(copy, bytes);
+  return false;
 }
 
 void *transom_mapAgain(void *start, size_t bytes) {

@@ -113,12 +113,14 @@ int main(int argc, char **argv) {
   } else if (strcmp(argv[1], "cycles") == 0) {
     status = !stays_flat(atoi(argv[2]));
   } else if (strcmp(argv[1], "alloc_mem") == 0) {
-    enum { BYTES = 20 << 20 };
-    void *memory;
-    if (succeeded(MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &memory))) {
-      MPI_Free_mem(memset(memory, 1, BYTES));
-      puts("worked");
+    enum { BYTES = 64 << 10, BLOCKS = 300 };
+    void *blocks[BLOCKS];
+    for (int i = 0; i < BLOCKS; i++) {
+      if (!succeeded(MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &blocks[i]))) return 1;
+      memset(blocks[i], 1, BYTES);
     }
+    if (use_window(0, 0, 10)) puts("worked");
+    for (int i = 0; i < BLOCKS; i++) MPI_Free_mem(blocks[i]);
   } else {
     if (rank == ranks - 1) use_up(argv[1]);
     if (use_window(1, 16 << 20, 100) & use_window(0, 0, 5000)) puts("worked");

@@ -1,4 +1,6 @@
 /* Attaching and detaching. */
+#include <unistd.h>
+
 #include "window.h"
 
 static MPI_Win open_dynamic(void) {
@@ -185,4 +187,27 @@ SCENARIO(refused_transfer_does_not_notify, ONCE | PROMISE) {
   }
   MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
+}
+
+SCENARIO(attach_may_come_just_before_the_post, ONCE | PROMISE) {
+  MPI_Win win;
+  int held = -1;
+  MPI_Aint own, theirs;
+  MPI_Group origin = group_of(previous), target = group_of(next);
+  MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &win);
+  MPI_Get_address(&held, &own);
+  MPI_Sendrecv(&own, 1, MPI_AINT, previous, 0, &theirs, 1, MPI_AINT, next, 0, comm,
+               MPI_STATUS_IGNORE);
+  if (rank == 0) usleep(20000);
+  MPI_Win_attach(win, &held, sizeof held);
+  MPI_Win_post(origin, 0, win);
+  MPI_Win_start(target, 0, win);
+  MPI_Put(&rank, 1, MPI_INT, next, theirs, 1, MPI_INT, win);
+  MPI_Win_complete(win);
+  MPI_Win_wait(win);
+  CHECK_EQUAL(held, previous);
+  MPI_Win_detach(win, &held);
+  MPI_Win_free(&win);
+  MPI_Group_free(&origin);
+  MPI_Group_free(&target);
 }
