@@ -103,7 +103,7 @@ SharedMemory allocate_shared(std::uint64_t size, std::uint64_t alignment) {
   if (memory.size() != 0 || !host_file::can_spare(size)) return memory;
   std::optional<Error> fault;
   attempt(fault, [&] { memory = SharedMemory::allocate(SpareMemory::size_for(size), alignment); });
-  if (fault && !host_file::is_limited()) throw *fault;
+  if (fault && !host_file::is_limited()) throw Error(*fault);
   return memory;
 }
 
