@@ -17,10 +17,6 @@ void *map(void *address, std::uint64_t size, int flags, int file, std::uint64_t 
 
 }  // namespace
 
-Mapping::~Mapping() {
-  if (size_ != 0) munmap(data_, size_);
-}
-
 Mapping Mapping::anonymous(std::uint64_t size, std::uint64_t alignment) {
   size = round_up(size, page_size());
   alignment = std::max(alignment, page_size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstddef>
@@ -39,7 +40,9 @@ class Mapping {
     std::swap(size_, other.size_);
     return *this;
   }
-  ~Mapping();
+  ~Mapping() {
+    if (size_ != 0) munmap(data_, size_);
+  }
 
   /// Private zero pages. The kernel refuses a size that its overcommit policy does not allow.
   static Mapping anonymous(std::uint64_t size, std::uint64_t alignment = 1);

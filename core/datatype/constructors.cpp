@@ -64,7 +64,7 @@ DatatypePtr scattered(Numbers offsets, std::int64_t length, const Datatype &type
                  : 0;
   }
   // A list of array indices is often long and used once, and has little to merge.
-  if (type.is_predefined() && type.is_dense() && bytes != 0 && 2 * joins < offsets.size()) {
+  if (type.is_predefined() && type.is_dense() && bytes != 0 && 3 * joins < 2 * offsets.size()) {
     TypeMap map = type.map();
     map.data = equal_blocks(std::move(offsets), bytes);
     map.padded_end.reset();

@@ -13,6 +13,8 @@
 namespace transom::datatype {
 namespace {
 
+constexpr std::int64_t word_bytes = sizeof(std::int64_t);
+
 enum Form : std::int64_t { lists_offsets = 1, lists_parts = 2, nests = 4, all_forms = 7 };
 
 class Encoder {
@@ -24,13 +26,14 @@ class Encoder {
       const Layout *layout;
       std::int64_t next_part;
     };
-    std::vector<Frame> stack{{type.map().data.layout.get(), 0}};
+    PooledVector<Frame> stack{{type.map().data.layout.get(), 0}};
     while (!stack.empty()) {
       const Layout &layout = *stack.back().layout;
       const std::int64_t index = stack.back().next_part++;
       if (layout.is_leaf() || index == parts_listed(layout)) {
         write(layout);
         stack.pop_back();
+        if (!stack.empty()) numbers_.emplace(&layout, std::ssize(numbers_));
       } else if (!numbers_.contains(&layout.part(index))) {
         stack.push_back({&layout.part(index), 0});
       }
@@ -62,10 +65,9 @@ class Encoder {
       words_.push_back(layout.is_leaf() ? layout.size_of_part(index)
                                         : numbers_.at(&layout.part(index)));
     }
-    numbers_.emplace(&layout, std::ssize(numbers_));
   }
 
-  std::vector<std::int64_t> words_;
+  Numbers words_;
   std::unordered_map<const Layout *, std::int64_t> numbers_;
 };
 
@@ -105,11 +107,15 @@ class Decoder {
          total_ - rest_.size(), " of ", total_);
   }
 
+  void read(std::int64_t *words, std::int64_t count) {
+    require(count * word_bytes <= std::ssize(rest_));
+    std::memcpy(words, rest_.data(), count * word_bytes);
+    rest_ = rest_.subspan(count * word_bytes);
+  }
+
   std::int64_t word() {
     std::int64_t value = 0;
-    require(rest_.size() >= sizeof value);
-    std::memcpy(&value, rest_.data(), sizeof value);
-    rest_ = rest_.subspan(sizeof value);
+    read(&value, 1);
     return value;
   }
 
@@ -134,8 +140,14 @@ class Decoder {
       return repeat(count, stride,
                     form & nests ? earlier_layout(part) : run_of(block_length(part)));
     }
-    std::vector<std::int64_t> offsets;
-    while (std::ssize(offsets) < count) offsets.push_back(word());
+    require(count <= std::ssize(rest_) / word_bytes);
+    Numbers offsets(count);
+    read(offsets.data(), count);
+    if (form == lists_offsets) {
+      const std::int64_t length = block_length(word());
+      require(offsets.front() == 0 && length != 0);
+      return equal_blocks(std::move(offsets), length).layout;
+    }
     LayoutBuilder builder;
     std::int64_t part = 0;
     for (std::int64_t index = 0; index < count; ++index) {
@@ -154,7 +166,7 @@ class Decoder {
   std::span<const std::byte> rest_;
   std::size_t total_;
   std::int64_t block_unit_ = 1;
-  std::vector<LayoutPtr> layouts_;
+  PooledVector<LayoutPtr> layouts_;
 };
 
 }  // namespace

@@ -24,6 +24,20 @@ struct Places {
   }
 };
 
+/// Whether so many blocks fall into so few sets of the first cache that they evict each other, as a
+/// column of an array does if a row is a power of two long.
+inline bool crowds_cache_sets(std::int64_t stride, std::int64_t count) {
+  return stride % 1024 == 0 && count >= rows_per_pass;
+}
+
+/// A processor fetches the lines of all its pending stores at once. In a crowded set, it loses each
+/// again before the store is done. A few stores to the stack in between leave fewer pending.
+[[gnu::always_inline]] inline void space_out_stores() {
+  [[maybe_unused]] volatile std::int64_t filler = 0;
+#pragma GCC unroll 6
+  for (int store = 1; store < 6; ++store) filler = 0;
+}
+
 /// Calls move(to[i], from[i]) in order, in a loop of its own for each kind of steps.
 template <class Move>
 [[gnu::always_inline]] inline void for_each_pair(const Places &to, const Places &from,
@@ -34,7 +48,16 @@ template <class Move>
   const auto [to_stride, to_offsets] = to.steps;
   const auto [from_stride, from_offsets] = from.steps;
   if (to_offsets == nullptr && from_offsets == nullptr) {
-#pragma GCC unroll 2
+    if (crowds_cache_sets(to_stride, count)) [[unlikely]] {
+      for (; count > 0; --count, target += to_stride, source += from_stride) {
+        move(target, source);
+        space_out_stores();
+      }
+    }
+    for (; count >= 4; count -= 4, target += 4 * to_stride, source += 4 * from_stride) {
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) move(target + i * to_stride, source + i * from_stride);
+    }
     for (; count > 0; --count, target += to_stride, source += from_stride) move(target, source);
   } else if (from_offsets == nullptr) {
 #pragma GCC unroll 4

@@ -125,8 +125,17 @@ std::uint16_t operations_of(int index, Element element) {
   return static_cast<std::uint16_t>(operations);
 }
 
+/// Never freed, so that copies of the pointer need count no references.
+template <class Value>
+void make_permanent(std::shared_ptr<const Value> &pointer) {
+  static auto *kept = new std::vector<std::shared_ptr<const Value>>;
+  pointer = {std::shared_ptr<void>(), kept->emplace_back(std::move(pointer)).get()};
+}
+
 void define(int index, const char *name, Element element, TypeMap map) {
   const bool is_comparable = index != packed_index && (is_integer(element) || is_logical(element));
+  make_permanent(map.data.layout);
+  make_permanent(map.signature);
   auto *type = new (&predefined_slots[index].type)
       Datatype(std::move(map), {name, element, operations_of(index, element), is_comparable});
   defined[index] = type;

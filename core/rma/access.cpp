@@ -131,7 +131,6 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
       perform_on(*target.route.load(std::memory_order_acquire), transfer, place)) {
     return nullptr;
   }
-  check_bounds(transfer, place);
   return route_and_issue(transfer, place, wants_request);
 }
 
@@ -139,32 +138,36 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
                                                      bool wants_request) {
   const int rank = transfer.rank;
   Target &target = targets_[rank];
+  bool is_in_bounds = Range{0, target.size}.contains(place.touched);
   while (true) {
-    std::optional<AccessSection> section;
-    const Route *route = nullptr;
-    {
-      const EngineLock lock;
-      const Directory::Entry *entry =
-          target.control != nullptr ? directory_of(rank).find(place.touched.first) : nullptr;
-      if (entry == nullptr || !entry->route || !entry->route->range.contains(place.touched)) {
-        Link &link = begin_message(rank);
-        if (link.has_room_for(transfer)) {
-          return link.send_transfer(transfer, place.offset, wants_request);
-        }
-      } else if (!target.link || target.link->is_settled()) {
-        // With no flush to do this, each notification or MPI_Win_complete would stay a message.
-        if (target.link && !target.link->has_refusal()) collect(rank);
-        route = entry->route.get();
-        target.route.store(route, std::memory_order_release);
-        section.emplace();
+    std::optional<EngineLock> lock(std::in_place);
+    const Directory::Entry *entry =
+        target.control != nullptr ? directory_of(rank).find(place.touched.first) : nullptr;
+    if (!is_in_bounds && (entry == nullptr || !entry->range.contains(place.touched))) {
+      lock.reset();
+      check_bounds(transfer, place);
+      is_in_bounds = true;
+      continue;
+    }
+    if (entry == nullptr || !entry->route || !entry->route->range.contains(place.touched)) {
+      Link &link = begin_message(rank);
+      if (link.has_room_for(transfer)) {
+        return link.send_transfer(transfer, place.offset, wants_request);
       }
+    } else if (!target.link || target.link->is_settled()) {
+      // With no flush to do this, each notification or MPI_Win_complete would stay a message.
+      if (target.link && !target.link->has_refusal()) collect(rank);
+      const Route &route = *entry->route;
+      target.route.store(&route, std::memory_order_release);
+      // It begins under the lock, which keeps the route from being freed until then.
+      const AccessSection section;
+      lock.reset();
+      if (perform_on(route, transfer, place)) return nullptr;
+      continue;
     }
-    if (route == nullptr) {
-      // Either flow control asks for it, or a mapped accumulate would pass the messaged ones.
-      settle(rank, Completion::remote);
-    } else if (perform_on(*route, transfer, place)) {
-      return nullptr;
-    }
+    lock.reset();
+    // Either flow control asks for it, or a mapped accumulate would pass the messaged ones.
+    settle(rank, Completion::remote);
   }
 }
 

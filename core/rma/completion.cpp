@@ -105,6 +105,7 @@ void Window::flush_all(Completion completion) {
 
 void Window::sync() {
   // Programs call this in a loop until another rank's put arrives.
+  this_thread.quick_flushes = UINT8_MAX;
   transport::poll();
   full_fence();
 }

@@ -58,7 +58,7 @@ void Link::expect(const Transfer &transfer, std::int64_t bytes, RequestPtr reque
                       bytes, 0, std::move(request)});
   ++fetches_started_;
   unacknowledged_bytes_ += bytes;
-  if (bytes > transport::undivided_bytes) last_large_fetch_ = fetches_started_;
+  if (bytes > largest_prompt_reply) last_large_fetch_ = fetches_started_;
 }
 
 RequestPtr Link::send_transfer(const Transfer &transfer, std::int64_t offset, bool wants_request) {

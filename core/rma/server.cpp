@@ -221,7 +221,7 @@ void Server::transfer(const Header &header, const Fragment &fragment) {
   if (header.action == Action::put) {
     datatype::unpack(target, fragment.offset, fragment.payload.data(), bytes);
   } else if (header.action == Action::get) {
-    const bool is_copied = target.bytes() <= transport::undivided_bytes;
+    const bool is_copied = target.bytes() <= largest_prompt_reply;
     reply(Verb::fetched, header, acknowledges, target, is_copied ? nullptr : &in_place);
   } else {
     accumulate(header, fragment, target, place.touched);

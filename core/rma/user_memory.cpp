@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/pool.hpp"
+#include "base/waiting.hpp"
 #include "rma/spare_memory.hpp"
 #include "transport/host_file.hpp"
 #include "transport/shared_memory.hpp"
@@ -89,7 +90,7 @@ class Allocations {
     mutex_.unlock();
   }
 
-  std::mutex mutex_;
+  SpinLock mutex_;
   std::unordered_map<void *, SharedMemory, std::hash<void *>, std::equal_to<>,
                      PoolAllocator<std::pair<void *const, SharedMemory>>>
       by_address_;

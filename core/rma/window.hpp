@@ -81,7 +81,9 @@ class Window {
   /// The try_ functions are fast paths too. They return false, having done nothing, on any doubt.
   bool try_flush(int rank, Completion completion);
   void flush_all(Completion completion);
-  void sync();
+  bool try_flush_all(Completion completion);
+  static void sync();
+  static bool try_sync();
 
   // passive.cpp
   void lock(LockKind kind, int rank, bool is_unchecked);
@@ -258,6 +260,21 @@ inline bool Window::try_flush(int rank, Completion completion) {
     return false;
   }
   if (completion == Completion::remote) complete_mapped_operations();
+  return true;
+}
+
+inline bool Window::try_flush_all(Completion completion) {
+  if (epoch_ < Epoch::lock_all || is_messaging_.load(std::memory_order_acquire) ||
+      !count_quick_flush()) {
+    return false;
+  }
+  if (completion == Completion::remote) complete_mapped_operations();
+  return true;
+}
+
+inline bool Window::try_sync() {
+  if (transport::wants_poll() || !count_quick_flush()) return false;
+  full_fence();
   return true;
 }
 

@@ -42,6 +42,9 @@ inline constexpr std::int64_t most_unacknowledged_bytes = 16 << 20;
 /// The same while its lock may be waiting, since the target then stores what it gets.
 inline constexpr std::int64_t most_bytes_behind_lock = 64 << 10;
 
+/// A reply up to this size is read from the window at once, so an unlock need not wait for it.
+inline constexpr std::int64_t largest_prompt_reply = 64 << 10;
+
 /// With 8 bytes of data it fills one cache line of a ring.
 struct Header {
   Verb verb{};

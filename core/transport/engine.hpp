@@ -52,6 +52,9 @@ class Task {
 /// Before the first wait. The task lives as long as the engine.
 void add_task(Task &task);
 
+/// False if a caller that is waiting in a loop may leave out most of its polls.
+bool wants_poll();
+
 /// One round of progress, for calls such as MPI_Test. Call it without the lock. A caller that is
 /// waiting in a loop may have to give up its core.
 void poll(bool is_waiting = true);

@@ -154,6 +154,8 @@ void stop() {
   state->network.reset();
 }
 
+bool wants_poll() { return has_work() || is_oversubscribed(); }
+
 void poll(bool is_waiting) {
   thread_local unsigned idle_polls = 0;
   const bool has_served = try_serve();

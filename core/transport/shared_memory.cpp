@@ -54,8 +54,9 @@ SharedMemory &SharedMemory::operator=(SharedMemory &&other) noexcept {
   return *this;
 }
 
-SharedMemory::~SharedMemory() {
-  if (size() == 0 || !host_file::is_open()) return;
+void SharedMemory::unmap() {
+  if (!host_file::is_open()) return;
+  // While the pages are mapped, no other thread can be given their address, and so their place.
   if (is_owner_) host_file::release(offset_, size());
   const std::lock_guard guard(extents_mutex);
   extents_by_address().erase(address_of(data()));

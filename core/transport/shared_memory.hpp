@@ -13,7 +13,9 @@ class SharedMemory {
   SharedMemory() = default;
   SharedMemory(SharedMemory &&other) noexcept = default;
   SharedMemory &operator=(SharedMemory &&other) noexcept;
-  ~SharedMemory();
+  ~SharedMemory() {
+    if (size() != 0) unmap();
+  }
 
   /// New zero pages, which go back to the system at the end.
   static SharedMemory allocate(std::uint64_t size, std::uint64_t alignment = 1);
@@ -30,6 +32,7 @@ class SharedMemory {
  private:
   SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner);
   void map();
+  void unmap();
 
   Mapping pages_;
   std::uint64_t offset_ = 0;

@@ -25,7 +25,9 @@ void require_room(MPI_Count room, std::size_t needed, const char *parameter) {
 }  // namespace
 
 Contents::~Contents() {
-  for (Ingredient &ingredient : types) datatype::release(std::move(ingredient.contents));
+  for (Ingredient &ingredient : types) {
+    if (ingredient.contents) datatype::release(std::move(ingredient.contents));
+  }
 }
 
 void Contents::add_integers(const int *values, MPI_Count count) {

@@ -17,7 +17,8 @@ void publish_predefined_datatypes() {
     const datatype::Datatype *type = datatype::predefined_at(index);
     const auto handle = reinterpret_cast<MPI_Datatype>(number_of(MPI_DATATYPE_NULL) + index);
     if (type == nullptr || find(handle) != nullptr) continue;
-    auto object = std::make_shared<DatatypeObject>(type->shared_from_this(), nullptr, handle);
+    const datatype::DatatypePtr uncounted(std::shared_ptr<void>(), type);
+    auto object = std::make_shared<DatatypeObject>(uncounted, nullptr, handle);
     object->labels.name = type->description();
     publish_predefined(handle, std::move(object));
   }

@@ -129,6 +129,20 @@ inline bool win_flush_local(int rank, MPI_Win win) {
   return object != nullptr && object->window.try_flush(rank, rma::Window::Completion::local);
 }
 
+inline bool win_flush_all(MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  return object != nullptr && object->window.try_flush_all(rma::Window::Completion::remote);
+}
+
+inline bool win_flush_local_all(MPI_Win win) {
+  WinObject *object = find_quickly(win);
+  return object != nullptr && object->window.try_flush_all(rma::Window::Completion::local);
+}
+
+inline bool win_sync(MPI_Win win) {
+  return find_quickly(win) != nullptr && rma::Window::try_sync();
+}
+
 inline bool win_lock(int lock_type, int rank, int assertions, MPI_Win win) {
   WinObject *object = find_quickly(win);
   if (object == nullptr || assertions != 0) return false;

@@ -68,17 +68,25 @@ WinObject::WinObject(comm::Communicator &communicator, const rma::WindowSpec &sp
       flavour_(flavour_constant(spec.flavour)) {}
 
 bool WinObject::get_predefined_attribute(int keyval, void **value) {
-  const std::array<std::pair<int, void *>, 5> attributes{{{MPI_WIN_BASE, window.base()},
-                                                          {MPI_WIN_SIZE, &size_},
-                                                          {MPI_WIN_DISP_UNIT, &unit_},
-                                                          {MPI_WIN_CREATE_FLAVOR, &flavour_},
-                                                          {MPI_WIN_MODEL, &model_}}};
-  for (const auto &[key, address] : attributes) {
-    if (key != keyval) continue;
-    *value = address;
-    return true;
+  switch (keyval) {
+    case MPI_WIN_BASE:
+      *value = window.base();
+      return true;
+    case MPI_WIN_SIZE:
+      *value = &size_;
+      return true;
+    case MPI_WIN_DISP_UNIT:
+      *value = &unit_;
+      return true;
+    case MPI_WIN_CREATE_FLAVOR:
+      *value = &flavour_;
+      return true;
+    case MPI_WIN_MODEL:
+      *value = &model_;
+      return true;
+    default:
+      return false;
   }
-  return false;
 }
 
 void win_create(void *base, MPI_Aint size, MPI_Count disp_unit, const InfoObject &info,

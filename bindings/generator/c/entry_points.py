@@ -94,7 +94,7 @@ def _entry_point(function: Function, large: bool) -> str:
     general = ""
     if "shortcut" in function.flags:
         signature = prototype(function, large, "general_")
-        general = f"[[gnu::cold, gnu::noinline]] static {signature} {{\n{body}}}\n"
+        general = f"[[gnu::noinline]] static {signature} {{\n{body}}}\n"
         arguments = f"({', '.join(p.name for p in _passed(function))})"
         attempt = f"shortcut::{_implementation(function)}{arguments}"
         body = (
