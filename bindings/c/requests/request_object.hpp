@@ -59,7 +59,8 @@ void on_behalf_of(const CommObject *comm, const Action &action) {
   }
 }
 
-/// One permanent handle for every operation that is complete when its call returns.
+/// One permanent handle for every operation that is complete when its call returns. Request.java
+/// knows the number too.
 inline MPI_Request completed_request() { return reinterpret_cast<MPI_Request>(0x19f); }
 
 /// A handle for an operation that has no status of its own.

@@ -221,8 +221,10 @@ final class Call implements AutoCloseable {
 
   /** Makes a request the keeper of all that its operation still uses. */
   <T extends Request> T handOver(T request) {
-    request.hold(buffers.toArray(), reduction);
-    reduction = null;
+    if (request.value() != Request.COMPLETED) {
+      request.hold(buffers.toArray(), reduction);
+      reduction = null;
+    }
     return request;
   }
 

@@ -2,6 +2,12 @@ package mpi;
 
 /** A non-blocking operation. Its buffers stay alive until it completes, whatever becomes of it. */
 public class Request extends Handle implements Freeable {
+  /**
+   * Transom's handle for every operation that was complete when its call returned. The ABI reserves
+   * the number, so no other library returns it.
+   */
+  static final long COMPLETED = 0x19f;
+
   /** Its place among the pending requests. */
   int place;
 
@@ -240,6 +246,10 @@ public class Request extends Handle implements Freeable {
   private Status complete(boolean waits, boolean wantsStatus) throws MPIException {
     String function = waits ? "MPI_Wait" : "MPI_Test";
     Library.requireRunning(function);
+    if (value() == COMPLETED && !wantsStatus) {
+      settle(Abi.MPI_REQUEST_NULL);
+      return Completion.UNWANTED_STATUS;
+    }
     try (Call call = Call.begin(function)) {
       long handle = call.holding(value());
       long flag = call.slot();
