@@ -34,8 +34,8 @@ inline bool crowds_cache_sets(std::int64_t stride, std::int64_t count) {
 /// again before the store is done. A few stores to the stack in between leave fewer pending.
 [[gnu::always_inline]] inline void space_out_stores() {
   [[maybe_unused]] volatile std::int64_t filler = 0;
-#pragma GCC unroll 6
-  for (int store = 1; store < 6; ++store) filler = 0;
+#pragma GCC unroll 12
+  for (int store = 1; store < 12; ++store) filler = 0;
 }
 
 /// Calls move(to[i], from[i]) in order, in a loop of its own for each kind of steps.
