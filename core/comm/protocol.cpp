@@ -131,6 +131,7 @@ class Protocol final : public transport::Receiver {
     transport::Envelope envelope(send.address_.peer, transport::Protocol::matching, Urgency::normal,
                                  header);
     envelope.granule = wire::granule;
+    envelope.is_data_kept = true;
     if (transport::send(envelope, data, &send)) send.complete();
   }
 

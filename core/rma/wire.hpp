@@ -89,6 +89,7 @@ struct Address {
     header.rank = own_rank;
     transport::Envelope envelope(peer, transport::Protocol::rma, urgency, header);
     envelope.granule = granule;
+    envelope.is_data_kept = observer != nullptr;
     return transport::send(envelope, data, observer);
   }
 };

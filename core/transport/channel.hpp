@@ -14,7 +14,7 @@ class Channel {
   virtual ~Channel() = default;
 
   /// Sends the packed data from `offset` on, as far as there is room, and advances `offset`.
-  /// Returns true once the last fragment has been taken.
+  /// Returns true once the last fragment has been taken, and the data is no longer needed.
   virtual bool send(const Envelope &envelope, const datatype::Buffer &data,
                     std::int64_t &offset) = 0;
 

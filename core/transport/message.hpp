@@ -39,6 +39,8 @@ struct Envelope {
   int peer;
   Protocol protocol;
   Urgency urgency;
+  /// The data stays in place until the channel has taken the last fragment.
+  bool is_data_kept = false;
   /// Payloads are cut only at multiples of this.
   int granule = 1;
   std::span<const std::byte> header;

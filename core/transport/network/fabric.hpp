@@ -30,8 +30,9 @@ class Fabric {
 
   virtual std::string address() const = 0;
   virtual void connect(int peer, std::string_view address) = 0;
-  /// Returns true if the bytes are no longer needed.
-  virtual bool send(int peer, std::span<const std::byte> bytes, void *ticket) = 0;
+  /// The two parts arrive as one packet. Returns true if they are no longer needed.
+  virtual bool send(int peer, std::span<const std::byte> bytes, std::span<const std::byte> tail,
+                    void *ticket) = 0;
   /// Returns true if anything happened.
   virtual bool progress() = 0;
   /// Returns a descriptor that becomes readable when progress() has work, or -1 if it has already.

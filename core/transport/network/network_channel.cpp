@@ -20,6 +20,8 @@ constexpr int most_packets_per_peer = 8;
 constexpr std::size_t most_spare_packets = 32;
 /// Deferred fragments leave once they fill this much, so that the receiver can work meanwhile.
 constexpr std::size_t eager_push_bytes = 32 << 10;
+/// Less is quicker to copy into the packet.
+constexpr std::int64_t least_in_place_bytes = 32 << 10;
 
 /// After a loss, the launcher gets time to pass the message on, and to report a death as the cause.
 constexpr std::chrono::milliseconds head_start_of_launcher{200};
@@ -88,30 +90,48 @@ NetworkChannel::Outgoing &NetworkChannel::new_packet(Peer &peer, PacketKind kind
 
 void NetworkChannel::recycle(std::list<Outgoing> &from, Outgoing &packet) {
   --packet.peer->packets;
+  if (!packet.packet.tail().empty()) --packet.peer->packets_in_place;
   spare_.splice(spare_.begin(), from, packet.position);
   if (spare_.size() > most_spare_packets) spare_.pop_back();
+}
+
+/// Adds one fragment to the peer's open packet.
+void NetworkChannel::append(Peer &peer, const Envelope &envelope, const datatype::Buffer &data,
+                            std::int64_t &offset) {
+  Packet &packet = peer.open->packet;
+  const std::int64_t rest = data.bytes() - offset;
+  const std::int64_t room = packet.room(envelope.header.size());
+  const std::int64_t bytes = rest <= room ? rest : room - room % envelope.granule;
+  // An RDMA device would have to register the pages, which costs more than a copy.
+  if (bytes >= least_in_place_bytes && envelope.is_data_kept && data.type->is_dense() &&
+      !fabric_->offers_rdma()) {
+    packet.append_in_place(envelope, {data.address + offset, static_cast<std::size_t>(bytes)},
+                           bytes == rest);
+    ++peer.packets_in_place;
+    peer.open = nullptr;
+  } else {
+    datatype::pack(data, offset, packet.append(envelope, bytes, bytes == rest), bytes);
+  }
+  offset += bytes;
+  if (bytes == rest) counters::network_messages.add();
 }
 
 bool NetworkChannel::send(const Envelope &envelope, const datatype::Buffer &data,
                           std::int64_t &offset) {
   Peer &peer = peer_at(envelope.peer);
   const std::int64_t total = data.bytes();
-  do {
+  for (bool is_empty = total == 0; offset < total || std::exchange(is_empty, false);) {
     const std::int64_t least = std::min(total - offset, undivided_bytes);
     if (peer.open == nullptr || peer.open->packet.room(envelope.header.size()) < least) {
       if (peer.packets >= most_packets_per_peer) return false;
       peer.open = &new_packet(peer, PacketKind::frames);
     }
-    Packet &packet = peer.open->packet;
-    const std::int64_t room = packet.room(envelope.header.size());
-    const std::int64_t bytes =
-        total - offset <= room ? total - offset : room - room % envelope.granule;
-    datatype::pack(data, offset, packet.append(envelope, bytes, offset + bytes == total), bytes);
-    offset += bytes;
-    if (envelope.urgency != Urgency::deferred || packet.bytes().size() >= eager_push_bytes) push();
-  } while (offset < total);
-  counters::network_messages.add();
-  return true;
+    append(peer, envelope, data, offset);
+    if (envelope.urgency != Urgency::deferred || peer.open == nullptr ||
+        peer.open->packet.bytes().size() >= eager_push_bytes)
+      push();
+  }
+  return peer.packets_in_place == 0;
 }
 
 void NetworkChannel::push() {
@@ -124,7 +144,8 @@ void NetworkChannel::push() {
     if (peer.open == &outgoing) peer.open = nullptr;
     connect(peer);
     in_flight_.splice(in_flight_.end(), unpushed_, outgoing.position);
-    if (fabric_->send(peer.rank, outgoing.packet.bytes(), &outgoing)) recycle(in_flight_, outgoing);
+    if (fabric_->send(peer.rank, outgoing.packet.bytes(), outgoing.packet.tail(), &outgoing))
+      recycle(in_flight_, outgoing);
   }
   is_in_fabric_ = false;
 }

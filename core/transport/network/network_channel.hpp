@@ -67,6 +67,8 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
     /// Its last packet, if that is unsent and takes more frames.
     Outgoing *open = nullptr;
     int packets = 0;
+    /// Those that still read the data of the current message.
+    int packets_in_place = 0;
 
     std::uint32_t next_expected = 0;
     std::map<std::uint32_t, std::vector<std::byte>> early;
@@ -78,6 +80,8 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   void connect(Peer &peer);
   [[noreturn]] void lose(const Peer &peer, std::string_view cause) const;
   Outgoing &new_packet(Peer &peer, PacketKind kind);
+  void append(Peer &peer, const Envelope &envelope, const datatype::Buffer &data,
+              std::int64_t &offset);
   void recycle(std::list<Outgoing> &from, Outgoing &packet);
   void accept(Peer &peer, std::span<const std::byte> frames);
 

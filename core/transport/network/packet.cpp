@@ -17,6 +17,7 @@ struct FramePrefix {
 void Packet::reset(const PacketHeader &header) {
   std::memcpy(data_.get(), &header, sizeof header);
   size_ = sizeof header;
+  tail_ = {};
 }
 
 std::int64_t Packet::room(std::size_t header_bytes) const {
@@ -33,6 +34,12 @@ std::byte *Packet::append(const Envelope &envelope, std::int64_t payload_bytes, 
   std::byte *payload = start + sizeof prefix + prefix.header_bytes;
   size_ = payload + payload_bytes - data_.get();
   return payload;
+}
+
+void Packet::append_in_place(const Envelope &envelope, std::span<const std::byte> payload,
+                             bool is_last) {
+  size_ = append(envelope, std::ssize(payload), is_last) - data_.get();
+  tail_ = payload;
 }
 
 void for_each_frame(std::span<const std::byte> bytes, FunctionRef<void(const Frame &)> visit) {

@@ -38,7 +38,11 @@ class Packet {
   std::int64_t room(std::size_t header_bytes) const;
   /// Returns where the payload goes.
   std::byte *append(const Envelope &envelope, std::int64_t payload_bytes, bool is_last);
+  /// A last frame, whose payload stays where it is.
+  void append_in_place(const Envelope &envelope, std::span<const std::byte> payload, bool is_last);
 
+  /// What follows bytes() on the wire.
+  std::span<const std::byte> tail() const { return tail_; }
   std::span<const std::byte> bytes() const {
     return {data_.get(), static_cast<std::size_t>(size_)};
   }
@@ -46,6 +50,7 @@ class Packet {
  private:
   std::unique_ptr<std::byte[]> data_ = std::make_unique_for_overwrite<std::byte[]>(capacity);
   std::int64_t size_ = 0;
+  std::span<const std::byte> tail_;
 };
 
 /// Reads what follows a packet's header, and fails at the first malformed frame.

@@ -102,7 +102,8 @@ class UcxFabric final : public Fabric {
     if (status != UCS_OK) on_endpoint_error(&endpoint, nullptr, status);
   }
 
-  bool send(int peer, std::span<const std::byte> bytes, void *ticket) override {
+  bool send(int peer, std::span<const std::byte> bytes, std::span<const std::byte> tail,
+            void *ticket) override {
     Endpoint &endpoint = endpoints_.at(peer);
     if (endpoint.handle == nullptr) return true;
     ucp_request_param_t parameters{};
@@ -112,11 +113,22 @@ class UcxFabric final : public Fabric {
     parameters.memory_type = UCS_MEMORY_TYPE_HOST;
     parameters.cb.send = on_send_complete;
     parameters.user_data = this;
-    void *request = ucx_.ucp_am_send_nbx(endpoint.handle, message_id, nullptr, 0, bytes.data(),
-                                         bytes.size(), &parameters);
+    const void *data = bytes.data();
+    std::size_t count = bytes.size();
+    std::unique_ptr<Parts> parts;
+    if (!tail.empty()) {
+      parts = std::make_unique<Parts>(Parts{{{const_cast<std::byte *>(bytes.data()), bytes.size()},
+                                             {const_cast<std::byte *>(tail.data()), tail.size()}}});
+      parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+      parameters.datatype = ucp_dt_make_iov();
+      data = parts->data();
+      count = parts->size();
+    }
+    void *request =
+        ucx_.ucp_am_send_nbx(endpoint.handle, message_id, nullptr, 0, data, count, &parameters);
     if (UCS_PTR_IS_ERR(request)) on_endpoint_error(&endpoint, nullptr, UCS_PTR_STATUS(request));
     if (!UCS_PTR_IS_PTR(request)) return true;
-    tickets_[request] = ticket;
+    sends_[request] = {ticket, std::move(parts)};
     return false;
   }
 
@@ -152,6 +164,14 @@ class UcxFabric final : public Fabric {
     ucp_ep_h handle;
   };
 
+  using Parts = std::array<ucp_dt_iov_t, 2>;
+
+  struct PendingSend {
+    void *ticket;
+    /// UCX reads the list until the send is complete.
+    std::unique_ptr<Parts> parts;
+  };
+
   static ucs_status_t on_message(void *self, const void * /*header*/, std::size_t /*header_size*/,
                                  void *data, std::size_t size, const ucp_am_recv_param_t *details) {
     // Our ranks send eagerly, so a rendezvous is a stranger's.
@@ -164,7 +184,7 @@ class UcxFabric final : public Fabric {
   /// A failed send also fails its endpoint, which reports it.
   static void on_send_complete(void *request, ucs_status_t /*status*/, void *self) {
     auto &fabric = *static_cast<UcxFabric *>(self);
-    fabric.listener_.on_sent(fabric.tickets_.extract(request).mapped());
+    fabric.listener_.on_sent(fabric.sends_.extract(request).mapped().ticket);
     fabric.ucx_.ucp_request_free(request);
   }
 
@@ -181,7 +201,7 @@ class UcxFabric final : public Fabric {
   ucp_worker_h worker_ = nullptr;
   int events_ = -1;
   std::unordered_map<int, Endpoint> endpoints_;
-  std::unordered_map<void *, void *> tickets_;
+  std::unordered_map<void *, PendingSend> sends_;
 };
 
 }  // namespace

@@ -43,8 +43,10 @@ class MockFabric final : public Fabric {
   explicit MockFabric(Wire &wire) : wire_(wire) {}
   std::string address() const override { return "mock"; }
   void connect(int /*peer*/, std::string_view /*address*/) override {}
-  bool send(int /*peer*/, std::span<const std::byte> bytes, void *ticket) override {
-    wire_.sent.emplace_back(bytes.begin(), bytes.end());
+  bool send(int /*peer*/, std::span<const std::byte> bytes, std::span<const std::byte> tail,
+            void *ticket) override {
+    Bytes &packet = wire_.sent.emplace_back(bytes.begin(), bytes.end());
+    packet.insert(packet.end(), tail.begin(), tail.end());
     if (wire_.is_stalled) wire_.unfinished.push_back(ticket);
     return !wire_.is_stalled;
   }
@@ -124,6 +126,29 @@ TEST_F(Network, PacksDeferredMessagesUntilAPush) {
   ASSERT_EQ(sender.wire.sent.size(), 1);
   receiver.receive(sender.wire.sent);
   EXPECT_EQ(delivered, (Words{"one", "two"}));
+}
+
+TEST_F(Network, HoldsKeptDataUntilItsPacketsHaveLeft) {
+  const std::string data = std::string(Packet::capacity, 'a') + std::string(100'000, 'b');
+  const int header = 7;
+  Envelope envelope(1, Protocol::rma, Urgency::deferred, header);
+  envelope.is_data_kept = true;
+  std::int64_t offset = 0;
+  const auto go_on = [&] {
+    return sender.channel.send(envelope, {data.data(), std::ssize(data)}, offset);
+  };
+  send("lock", Urgency::deferred);
+  sender.wire.is_stalled = true;
+  EXPECT_FALSE(go_on());
+  ASSERT_EQ(sender.wire.unfinished.size(), 2);
+  sender.wire.listener->on_sent(sender.wire.unfinished[1]);
+  EXPECT_FALSE(go_on());
+  sender.wire.listener->on_sent(sender.wire.unfinished[0]);
+  EXPECT_TRUE(go_on());
+
+  receiver.receive(sender.wire.sent);
+  ASSERT_EQ(delivered.size(), 3);
+  EXPECT_EQ(delivered[0] + delivered[1] + delivered[2], "lock" + data);
 }
 
 TEST_F(Network, RestoresTheOrderOfPackets) {
