@@ -20,7 +20,7 @@ MARGIN = 32768
 ELEMENTS = {
     "double": (np.float64, MPI.DOUBLE),
     "float": (np.float32, MPI.FLOAT),
-    "int64": (np.int64, MPI.INT64_T),
+    "int64": (np.int64, MPI.LONG),
     "int": (np.int32, MPI.INT),
     "short": (np.uint16, MPI.UNSIGNED_SHORT),
     "char": (np.uint8, MPI.UNSIGNED_CHAR),
