@@ -42,6 +42,19 @@ class LifetimesTest extends Scenarios {
   }
 
   @Test
+  void recycledMemoryIsZero() throws InterruptedException {
+    int count = 1 << 18;
+    for (int round = 0; round < 5; round++) {
+      IntBuffer buffer = MPI.newIntBuffer(count);
+      assertArrayEquals(new int[count], contents(buffer));
+      buffer.put(0, sequence(count, i -> 7));
+      buffer = null;
+      System.gc();
+      Thread.sleep(5); // Lets the cleaner return the memory.
+    }
+  }
+
+  @Test
   void originsLiveUntilTheyComplete() throws MPIException {
     int count = 1500;
     Window w = new Window(Flavor.CREATE_JVM, count, 4);

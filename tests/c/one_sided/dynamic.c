@@ -190,14 +190,10 @@ SCENARIO(refused_transfer_does_not_notify, ONCE | PROMISE) {
 }
 
 SCENARIO(attach_may_come_just_before_the_post, ONCE | PROMISE) {
-  MPI_Win win;
+  MPI_Win win = open_dynamic();
   int held = -1;
-  MPI_Aint own, theirs;
+  const MPI_Aint theirs = address_on_next(&held);
   MPI_Group origin = group_of(previous), target = group_of(next);
-  MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &win);
-  MPI_Get_address(&held, &own);
-  MPI_Sendrecv(&own, 1, MPI_AINT, previous, 0, &theirs, 1, MPI_AINT, next, 0, comm,
-               MPI_STATUS_IGNORE);
   if (rank == 0) usleep(20000);
   MPI_Win_attach(win, &held, sizeof held);
   MPI_Win_post(origin, 0, win);

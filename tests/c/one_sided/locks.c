@@ -43,6 +43,29 @@ SCENARIO(writers_exclude_all_holders, EVERY_FLAVOR) {
   close_window(&w);
 }
 
+/* The sizes lie on each side of those at which a transfer is cut up, or read only as it leaves. */
+SCENARIO(long_transfers_stay_inside_their_lock, ALLOCATE | HEAP) {
+  enum { MOST = 150000 };
+  static int data[MOST];
+  const int counts[] = {2048, 2049, 9000, 16384, 16385, MOST};
+  Window w = open_window(MOST, sizeof(int));
+  for (int round = 0; round < 36; round++) {
+    const int count = counts[round % 6], writes = (round / 6 + rank) % 2;
+    for (int i = 0; i < MOST; i++) data[i] = writes ? round * ranks + rank : -1;
+    lock_root(&w, writes ? EXCLUSIVE : ONE_SHARED);
+    if (writes) {
+      MPI_Put(data, MOST, MPI_INT, 0, 0, MOST, MPI_INT, w.win);
+      MPI_Win_flush_local(0, w.win);
+      memset(data, 0xff, sizeof data);
+    } else {
+      MPI_Get(data, count, MPI_INT, 0, 0, count, MPI_INT, w.win);
+    }
+    unlock_root(&w, EXCLUSIVE);
+    for (int i = 0; i < count && !writes; i++) CHECK(data[i] == data[0] && data[i] >= 0);
+  }
+  close_window(&w);
+}
+
 SCENARIO(shared_locks_are_held_together, EVERY_FLAVOR) {
   Window w = open_window(1, sizeof(int));
   const int kind = rank % 2 ? ALL_SHARED : ONE_SHARED;

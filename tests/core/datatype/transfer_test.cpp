@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "datatype/constructors.hpp"
 #include "datatype/encoding.hpp"
@@ -31,6 +32,25 @@ Type pick_partner(const Type &type, const Datatype *basic) {
   if (choice == 1) return {decode(encode(*type.real)), type.entries, type.markers, type.ends};
   if (choice == 2) return spaced(pick(1, 20), pick(1, 100), basic ? *basic : byte_type());
   return random_type(basic);
+}
+
+TEST(Transfer, ReachesAllOfAColumnThatCrowdsTheCache) {
+  constexpr std::int64_t stride = 128;
+  const Datatype &element = named("MPI_INT64_T");
+  for (const std::int64_t rows : {63, 64, 67}) {
+    const DatatypePtr column = strided(rows, 1, stride * element.size(), element);
+    column->commit();
+    std::vector<std::int64_t> values(rows);
+    std::iota(values.begin(), values.end(), 1);
+    std::vector<std::int64_t> array((rows + 1) * stride);
+    const Buffer to(array.data(), 1, *column);
+    const Buffer from(values.data(), rows, element);
+    copy(to, from, from.bytes());
+    reduce(Operation::sum, to, from, from.bytes());
+    std::vector<std::int64_t> expected(array.size());
+    for (std::int64_t row = 0; row < rows; ++row) expected[row * stride] = 2 * values[row];
+    EXPECT_EQ(array, expected);
+  }
 }
 
 struct Reduction {
