@@ -123,8 +123,9 @@ void Window::receive(const Header &header, const transport::Fragment &fragment) 
   if (header.verb <= Verb::region) return link_to(header.rank).receive(header, fragment);
   if (header.verb == Verb::post) {
     ++control_->posts_from(header.rank);
-  } else if (header.verb == Verb::barrier) {
-    ++control_->barrier_rounds.at(header.index);
+  } else if (header.verb == Verb::barrier && header.index >= 0 &&
+             header.index < std::ssize(control_->barrier_rounds)) {
+    ++control_->barrier_rounds[header.index];
   } else {
     fail(ErrorClass::internal, "rank ", fragment.source, " sends an unknown one-sided message");
   }
