@@ -54,7 +54,9 @@ template <class Move>
         space_out_stores();
       }
     }
-    for (; count >= 4; count -= 4, target += 4 * to_stride, source += 4 * from_stride) {
+    // Loads from a crowded set are quickest one by one.
+    const bool unrolls = !crowds_cache_sets(from_stride, count);
+    for (; unrolls && count >= 4; count -= 4, target += 4 * to_stride, source += 4 * from_stride) {
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) move(target + i * to_stride, source + i * from_stride);
     }
