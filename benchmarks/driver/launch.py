@@ -6,9 +6,11 @@ import select
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import IO
 
 from driver.table import Contestant, Row
 
@@ -22,7 +24,7 @@ class Pace:
 
 
 def start(
-    contestant: Contestant, rows: Sequence[Row], between_hosts: bool, pace: Pace
+    contestant: Contestant, rows: Sequence[Row], between_hosts: bool, pace: Pace, errors: IO[str]
 ) -> subprocess.Popen[bytes]:
     mpi, first = contestant.mpi, rows[0]
     environment = {**os.environ, **mpi.environment, **contestant.environment}
@@ -40,7 +42,7 @@ def start(
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=errors,
         start_new_session=True,
     )
 
@@ -83,7 +85,11 @@ def run_rows(
     while len(outcomes) < len(rows):
         other: list[str] = []
         started = time.perf_counter_ns()
-        with start(contestant, rows[len(outcomes) :], between_hosts, pace) as job:
+        # Apart from the results, since a launcher may put a warning in the middle of a line.
+        with (
+            tempfile.TemporaryFile("w+", errors="replace") as errors,
+            start(contestant, rows[len(outcomes) :], between_hosts, pace, errors) as job,
+        ):
             try:
                 for result in results_of(job, pace.timeout_seconds, other):
                     outcomes.append(result)  # noqa: PERF402 (a timeout must keep the earlier ones)
@@ -93,6 +99,8 @@ def run_rows(
                 reason = "timed out"
             finally:
                 stop(job)
+            errors.seek(0)
+            other += errors.read().splitlines()
         if rows[0].whole_job:
             finished = outcomes and job.returncode == 0
             return [float(time.perf_counter_ns() - started) if finished else reason]

@@ -16,7 +16,9 @@ PROGRAM = """
 for word; do
   [ "$word" = "$HANG" ] && exec sleep 60
   [ "$word" = "$CRASH" ] && exit 1
-  echo "result $word $TIME"
+  printf "result $word $TIME"
+  echo " and a warning" >&2
+  echo
 done
 """
 ROWS = [Row("a < b", "a", 2), Row("b", "b", 5), Row("c", "c", limit_ns=20)]
