@@ -13,7 +13,7 @@ set_target_properties(transom_core PROPERTIES CXX_VISIBILITY_PRESET hidden
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # A prefetch for writing, which the few processors without it ignore.
-  target_compile_options(transom_core PUBLIC -mprfchw)
+  target_compile_options(transom_core PRIVATE -mprfchw)
 endif()
 
 # Only the header is used here: a job that needs the library loads it.

@@ -53,8 +53,6 @@ template <class Update>
 [[gnu::always_inline]] inline bool try_atomically(Window &window, const Run &run, Update update) {
   return run.type.is_predefined() &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &control) {
-           // Taking the lock holds back all later loads, so the two misses would not overlap.
-           __builtin_prefetch(target, 1);
            const Stripes::Guard atomically(control.stripes, touched.first, touched.end);
            update(target, touched.size());
          });
