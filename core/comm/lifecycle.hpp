@@ -6,9 +6,9 @@ namespace transom::comm {
 
 /// Local. Call it once the engine knows its ranks and hosts, and before it delivers a message.
 void start();
-/// Local. Call it after the job's last barrier, while the engine's lock still works.
 /// Returns once every rank of the job has called it.
 void last_barrier();
+/// Local. Call it after that, while the engine's lock still works.
 void stop();
 
 Communicator &world();

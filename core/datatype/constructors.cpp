@@ -58,10 +58,8 @@ DatatypePtr scattered(Numbers offsets, std::int64_t length, const Datatype &type
   std::size_t joins = 0;
   for (std::size_t index = 1; index < offsets.size(); ++index) {
     // A difference that wraps around only changes which way the type is made.
-    joins += static_cast<std::uint64_t>(offsets[index]) - offsets[index - 1] ==
-                     static_cast<std::uint64_t>(bytes)
-                 ? 1
-                 : 0;
+    const std::uint64_t step = static_cast<std::uint64_t>(offsets[index]) - offsets[index - 1];
+    joins += step == static_cast<std::uint64_t>(bytes) ? 1 : 0;
   }
   // A list of array indices is often long and used once, and has little to merge.
   if (type.is_predefined() && type.is_dense() && bytes != 0 && 3 * joins < 2 * offsets.size()) {
