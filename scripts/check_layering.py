@@ -6,7 +6,17 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ("base", "datatype", "bootstrap", "transport", "comm", "rma", "runtime", "launcher")
+LAYERS = (
+    "base",
+    "datatype",
+    "bootstrap",
+    "memory",
+    "transport",
+    "comm",
+    "rma",
+    "runtime",
+    "launcher",
+)
 LANGUAGES = ("fortran", "java", "python")
 SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".i"}
 INCLUDE = re.compile(r'\s*[#%]\s*include\s*["<]([^">]+)[">]')

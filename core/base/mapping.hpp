@@ -46,6 +46,8 @@ class Mapping {
 
   /// Private zero pages. The kernel refuses a size that its overcommit policy does not allow.
   static Mapping anonymous(std::uint64_t size, std::uint64_t alignment = 1);
+  /// Addresses alone, which count against no limit but `ulimit -v`.
+  static Mapping reserved(std::uint64_t size, std::uint64_t alignment);
   static Mapping of_file(int file, std::uint64_t offset, std::uint64_t size);
 
   /// Replaces the pages with those of a file, at the same address.
@@ -57,6 +59,7 @@ class Mapping {
   std::uint64_t size() const { return size_; }
 
  private:
+  static Mapping aligned(std::uint64_t size, std::uint64_t alignment, int protection);
   Mapping(void *data, std::uint64_t size) : data_(static_cast<std::byte *>(data)), size_(size) {}
 
   std::byte *data_ = nullptr;

@@ -1,7 +1,6 @@
 // The general path of a transfer: every check, then the choice of route.
 #include "rma/coverage.hpp"
 #include "rma/window.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma {
 
@@ -36,7 +35,8 @@ Directory &Window::directory_of(int rank) {
   Target &target = targets_[rank];
   if (!target.directory) {
     target.directory = std::make_unique<Directory>(
-        target.route, rank == rank_ ? std::optional(transom::address_of(base_)) : std::nullopt);
+        target.route, target.peer,
+        rank == rank_ ? std::optional(transom::address_of(base_)) : std::nullopt);
     if (flavour_ != Flavour::dynamic) {
       target.directory->learn(
           {{0, target.size}, target.control ? &target.control->record : nullptr});
@@ -67,7 +67,8 @@ Range Window::find_region(int rank, std::int64_t offset, bool trusts_directory) 
 
   Directory::Entry entry{.range = answer.range, .serial = answer.serial};
   if (shares_host_with(rank)) {
-    entry.record_view = transport::host_file::view(answer.record_offset, sizeof(RegionRecord));
+    entry.record_view =
+        transport::file_of(targets_[rank].peer).view(answer.record_offset, sizeof(RegionRecord));
     entry.record = reinterpret_cast<RegionRecord *>(entry.record_view.get());
   }
   const EngineLock lock;
@@ -126,8 +127,8 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
     if (flavour_ != Flavour::dynamic) check_bounds(transfer, place);
     await_post(transfer.rank);
   }
-  enrol_thread();
-  if (const AccessSection section;
+  memory::enrol_thread();
+  if (const memory::ReadSection section;
       perform_on(*target.route.load(std::memory_order_acquire), transfer, place)) {
     return nullptr;
   }
@@ -149,7 +150,8 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
       is_in_bounds = true;
       continue;
     }
-    if (entry == nullptr || !entry->route || !entry->route->range.contains(place.touched)) {
+    const Route *found = entry != nullptr ? entry->route_to(place.touched) : nullptr;
+    if (found == nullptr) {
       Link &link = begin_message(rank);
       if (link.has_room_for(transfer)) {
         return link.send_transfer(transfer, place.offset, wants_request);
@@ -157,10 +159,10 @@ RequestPtr Window::place_and_issue(const Transfer &transfer, bool wants_request)
     } else if (!target.link || target.link->is_settled()) {
       // With no flush to do this, each notification or MPI_Win_complete would stay a message.
       if (target.link && !target.link->has_refusal()) collect(rank);
-      const Route &route = *entry->route;
+      const Route &route = *found;
       target.route.store(&route, std::memory_order_release);
       // It begins under the lock, which keeps the route from being freed until then.
-      const AccessSection section;
+      const memory::ReadSection section;
       lock.reset();
       if (perform_on(route, transfer, place)) return nullptr;
       continue;

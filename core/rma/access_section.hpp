@@ -4,12 +4,11 @@
 #include <cstdint>
 
 #include "base/waiting.hpp"
+#include "memory/read_section.hpp"
 
 namespace transom::rma {
 
 struct ThreadState {
-  /// Odd inside an AccessSection, and zero until the thread is enrolled.
-  std::atomic<std::uint64_t> sections;
   /// Whether a put has stored to mapped memory since the last fence.
   bool has_stored;
   /// How many more flushes may go by without a poll.
@@ -28,33 +27,6 @@ inline bool count_quick_flush() {
   --this_thread.quick_flushes;
   return true;
 }
-
-/// Lets this thread enter sections.
-void enrol_thread();
-
-/// Covers a thread's use of a mapped route. It costs two plain stores: the rare thread that takes a
-/// route away pays for the ordering, in wait_for_sections(). Nothing inside may wait for a message.
-class AccessSection {
- public:
-  explicit AccessSection(
-      std::uint64_t sections = this_thread.sections.load(std::memory_order_relaxed))
-      : before_(sections) {
-    this_thread.sections.store(before_ + 1, std::memory_order_relaxed);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-  }
-  ~AccessSection() { this_thread.sections.store(before_ + 2, std::memory_order_release); }
-  AccessSection(const AccessSection &) = delete;
-  AccessSection &operator=(const AccessSection &) = delete;
-
- private:
-  std::uint64_t before_;
-};
-
-/// Whether the system has the barrier that wait_for_sections() needs.
-bool can_wait_for_sections();
-
-/// Returns once every section that could have missed this thread's earlier writes has ended.
-void wait_for_sections();
 
 /// Makes this thread's mapped operations complete at their targets.
 inline void complete_mapped_operations() {

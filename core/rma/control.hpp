@@ -5,33 +5,15 @@
 #include <cstdint>
 
 #include "base/waiting.hpp"
+#include "memory/export_record.hpp"
 #include "rma/fair_lock.hpp"
 #include "rma/stripes.hpp"
 
 // What a rank keeps in shared memory for each window. All of it starts as zeros.
 namespace transom::rma {
 
-/// Bytes first..end of a window. In a dynamic window they are addresses.
-struct Range {
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-
-  bool is_empty() const { return end <= first; }
-  bool contains(Range other) const { return first <= other.first && other.end <= end; }
-  std::int64_t size() const { return end - first; }
-};
-
-/// Tells the origins of a host which part of a region they may map.
-struct alignas(cache_line) RegionRecord {
-  /// Changes whenever the fields below do, so one load shows that a cached route still holds.
-  std::atomic<std::uint64_t> version;
-  SpinLock lock;
-  /// Which attachment the record describes. Zero after a detach.
-  std::uint64_t serial;
-  Range mappable;
-  /// Of mappable.first, in the host's file.
-  std::uint64_t file_offset;
-};
+using memory::Range;
+using RegionRecord = memory::ExportRecord;
 
 struct alignas(cache_line) NotificationCounter {
   std::atomic<std::int64_t> value;

@@ -7,11 +7,10 @@
 #include "rma/agreement.hpp"
 #include "rma/registry.hpp"
 #include "rma/window.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma {
 
-using transport::SharedMemory;
+using memory::SharedMemory;
 
 /// What each rank tells the others.
 struct Window::Card {
@@ -78,7 +77,7 @@ Window::Card Window::prepare(WindowSpec &spec) {
       fail(ErrorClass::rma_shared, "the communicator spans ", host_leaders_.size(),
            " hosts; split it with MPI_COMM_TYPE_SHARED first");
     }
-    memory_->control_block = SharedBlock(Control::size_for(size_));
+    memory_->control_block = memory::SharedBlock(Control::size_for(size_));
     control_ = memory_->control_block.as<Control>();
     card.control_offset = memory_->control_block.offset();
     if (flavour_ == Flavour::allocated && spec.size != 0) {
@@ -129,7 +128,9 @@ void Window::share_one_segment(comm::Communicator &communicator, std::vector<Car
     return offset != 0 && (card.size != 0 || !may_be_scattered);
   };
   attempt(fault, [&] {
-    if (rank_ != 0 && offset != 0) memory_->segment = SharedMemory::alias(offset, total, alignment);
+    if (rank_ != 0 && offset != 0)
+      memory_->segment =
+          SharedMemory::alias(transport::file_of(targets_[0].peer), offset, total, alignment);
     if (has_address(cards[rank_])) base_ = memory_->segment.data() + cards[rank_].permanent_offset;
     const transport::EngineLock lock;
     expose(offset != 0 ? cards[rank_].size : 0, false);
@@ -150,8 +151,8 @@ void Window::connect(const std::vector<Card> &cards) {
   for (const int rank : neighbours_) {
     Target &target = targets_[rank];
     if (rank != rank_) {
-      target.control_view =
-          transport::host_file::view(cards[rank].control_offset, Control::size_for(size_));
+      target.control_view = transport::file_of(targets_[rank].peer)
+                                .view(cards[rank].control_offset, Control::size_for(size_));
     }
     target.control =
         rank == rank_ ? control_ : reinterpret_cast<Control *>(target.control_view.get());

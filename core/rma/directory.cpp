@@ -1,10 +1,8 @@
 #include "rma/directory.hpp"
 
-#include <mutex>
-
 #include "base/mapping.hpp"
-#include "rma/access_section.hpp"
-#include "transport/host_file.hpp"
+#include "memory/read_section.hpp"
+#include "transport/engine.hpp"
 
 namespace transom::rma {
 namespace {
@@ -17,12 +15,20 @@ constexpr std::size_t most_remote_entries = 1 << 18;
 
 const Route no_route{.range = {INT64_MAX, 0}};
 
+const Route *Directory::Entry::route_to(Range touched) const {
+  for (const auto &route : routes) {
+    if (route->range.contains(touched)) return route.get();
+  }
+  return nullptr;
+}
+
 void Directory::retire(Entry &entry) {
-  if (!entry.route) return;
-  if (current_.load(std::memory_order_relaxed) == entry.route.get()) current_ = &no_route;
-  retired_.push_back(std::move(entry.route));
-  if (retired_.size() >= routes_freed_together && can_wait_for_sections()) {
-    wait_for_sections();
+  for (auto &route : std::exchange(entry.routes, {})) {
+    if (current_.load(std::memory_order_relaxed) == route.get()) current_ = &no_route;
+    retired_.push_back(std::move(route));
+  }
+  if (retired_.size() >= routes_freed_together && memory::can_wait_for_sections()) {
+    memory::wait_for_sections();
     retired_.clear();
   }
 }
@@ -35,22 +41,22 @@ Directory::Entries::iterator Directory::forget(Entries::iterator position) {
 /// Returns false if the region has been detached.
 bool Directory::refresh(Entry &entry) {
   RegionRecord *record = entry.record;
-  if (record == nullptr || record->version.load() == entry.version) return true;
-  std::unique_lock guard(record->lock);
-  if (entry.serial != 0 && record->serial != entry.serial) return false;
-  const std::uint64_t file_offset = record->file_offset;
-  Route route{own_base_ ? entry.range : record->mappable, own_base_.value_or(0), &record->version,
-              record->version.load()};
-  guard.unlock();
-
-  if (!own_base_ && !route.range.is_empty()) {
-    route.pages = transport::host_file::view(file_offset, route.range.size());
-    route.base = address_of(route.pages.get()) - route.range.first;
-  }
-  route.record = entry.record_view;
+  if (record == nullptr || record->version().load() == entry.version) return true;
+  auto [version, mappable] = record->read();
+  if (entry.serial != 0 && record->serial() != entry.serial) return false;
   retire(entry);
-  entry.version = route.version;
-  if (!route.range.is_empty()) entry.route = std::make_unique<Route>(std::move(route));
+  entry.version = version;
+  if (own_base_) mappable = {.count = entry.range.is_empty() ? 0U : 1U, .ranges = {entry.range}};
+  for (const Range part : mappable.parts()) {
+    Route route{part, own_base_.value_or(0), &record->version(), version, {}, entry.record_view};
+    if (!own_base_) {
+      route.pages =
+          transport::file_of(peer_).try_view(mappable.file_origin + part.first, part.size());
+      if (!route.pages) continue;
+      route.base = address_of(route.pages.get()) - part.first;
+    }
+    entry.routes.push_back(std::make_unique<Route>(std::move(route)));
+  }
   return true;
 }
 

@@ -11,7 +11,7 @@
 namespace transom::rma {
 
 /// A part of a target's window that is in our address space. It never changes, and is freed only
-/// after every AccessSection that could see it has ended.
+/// after every memory::ReadSection that could see it has ended.
 struct Route {
   Range range;
   /// The address that the window's byte 0 would have.
@@ -41,13 +41,17 @@ class Directory {
     std::uint64_t serial = 0;
     /// The version of the record that `route` reflects.
     std::uint64_t version = 0;
-    std::unique_ptr<const Route> route{};
+    /// One for each part that is mapped.
+    std::vector<std::unique_ptr<const Route>> routes{};
+
+    /// Null if messages must carry these bytes.
+    const Route *route_to(Range touched) const;
   };
 
   /// `current` is the route that the target's fast path uses. For the origin itself, `own_base` is
   /// the address of its window.
-  Directory(std::atomic<const Route *> &current, std::optional<std::uint64_t> own_base)
-      : current_(current), own_base_(own_base) {}
+  Directory(std::atomic<const Route *> &current, int peer, std::optional<std::uint64_t> own_base)
+      : current_(current), peer_(peer), own_base_(own_base) {}
 
   /// Replaces whatever the range overlaps.
   void learn(Entry entry);
@@ -63,6 +67,7 @@ class Directory {
   void sweep();
 
   std::atomic<const Route *> &current_;
+  int peer_;
   std::optional<std::uint64_t> own_base_;
   Entries entries_;
   std::size_t sweep_at_ = 64;

@@ -15,7 +15,7 @@ Region &Exposure::expose(std::int64_t size, RegionRecord &record) {
 
 Exposure::Slot Exposure::take_slot() {
   if (spare_slots_.empty()) {
-    const SharedBlock &block =
+    const memory::SharedBlock &block =
         record_blocks_.emplace_back(records_per_block * sizeof(RegionRecord));
     for (std::size_t index = 0; index < records_per_block; ++index) {
       spare_slots_.push_back(

@@ -7,7 +7,7 @@
 
 #include "base/mapping.hpp"
 #include "datatype/datatype.hpp"
-#include "rma/block_pool.hpp"
+#include "memory/block_pool.hpp"
 #include "rma/region.hpp"
 #include "rma/wire.hpp"
 
@@ -48,7 +48,7 @@ class Exposure {
   std::uint64_t base_;
   bool may_adopt_;
   /// Origins keep pointers to records, so these blocks stay records while the window lives.
-  std::vector<SharedBlock> record_blocks_;
+  std::vector<memory::SharedBlock> record_blocks_;
   std::vector<Slot> spare_slots_;
   std::map<std::int64_t, Region> regions_;
   /// Addresses attached with size 0, which may repeat and may lie within other regions.

@@ -6,11 +6,11 @@
 
 #include <mutex>
 
+#include "memory/host_file.hpp"
 #include "rma/access_section.hpp"
 #include "rma/adoption/pages.hpp"
 #include "rma/region.hpp"
 #include "transport/engine.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma {
 namespace {
@@ -34,7 +34,7 @@ class Quiescence final : public transport::Receiver {
       --awaited_;
       return;
     }
-    wait_for_sections();
+    memory::wait_for_sections();
     send(fragment.source, Step::answer);
   }
 
@@ -52,7 +52,7 @@ Quiescence quiescence;
 std::mutex one_fork_at_a_time;
 
 void before_fork() {
-  if (!transport::host_file::is_open()) return;
+  if (!memory::host_file::is_open()) return;
   one_fork_at_a_time.lock();
   {
     const EngineLock lock;
@@ -75,7 +75,7 @@ void before_fork() {
 }
 
 void after_fork_in_parent() {
-  if (!transport::host_file::is_open()) return;
+  if (!memory::host_file::is_open()) return;
   {
     const EngineLock lock;
     adoption::set_forking(false);

@@ -16,7 +16,7 @@ std::vector<std::shared_ptr<Window>> &abandoned() {
 
 void start() {
   // Registering is quick only while the process has one thread.
-  can_wait_for_sections();
+  memory::can_wait_for_sections();
   registry::start();
   start_deferred_adoption();
   start_guarding_forks();

@@ -2,7 +2,6 @@
 #include "comm/basic_collectives.hpp"
 #include "rma/agreement.hpp"
 #include "rma/window.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma {
 namespace {
@@ -24,7 +23,7 @@ void Window::set_notification_count(int count) {
   if (!communicator_) communicator_ = std::make_unique<comm::Communicator>(group_, context_);
 
   std::optional<Error> fault;
-  SharedBlock block;
+  memory::SharedBlock block;
   attempt(fault, [&] {
     // Notifications on their way must not land in the new counters.
     finish_all_messages(Completion::remote);
@@ -32,7 +31,7 @@ void Window::set_notification_count(int count) {
       fail(ErrorClass::argument, "the number of counters is ", count, ", but must be from 0 to ",
            most_notification_counters);
     }
-    block = SharedBlock(count * sizeof(NotificationCounter));
+    block = memory::SharedBlock(count * sizeof(NotificationCounter));
   });
   const Card own{fault ? 0 : count, block.offset()};
   std::vector<Card> cards(size_);
@@ -41,8 +40,9 @@ void Window::set_notification_count(int count) {
   std::vector<std::shared_ptr<std::byte>> views;
   attempt(fault, [&] {
     for (const int rank : neighbours_) {
-      views.push_back(transport::host_file::view(cards[rank].offset,
-                                                 cards[rank].count * sizeof(NotificationCounter)));
+      views.push_back(
+          transport::file_of(targets_[rank].peer)
+              .view(cards[rank].offset, cards[rank].count * sizeof(NotificationCounter)));
     }
   });
   agree(*communicator_, fault);

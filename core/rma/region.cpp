@@ -7,10 +7,10 @@
 #include "base/mapping.hpp"
 #include "base/settings.hpp"
 #include "base/threads.hpp"
+#include "memory/host_file.hpp"
+#include "memory/shared_memory.hpp"
 #include "rma/adoption/pages.hpp"
 #include "transport/engine.hpp"
-#include "transport/host_file.hpp"
-#include "transport/shared_memory.hpp"
 
 namespace transom::rma {
 namespace {
@@ -74,8 +74,7 @@ Region::Region(std::uint64_t base, Range range, RegionRecord &record, std::uint6
       record_offset_(record_offset),
       serial_(++regions().last_serial),
       may_adopt_(false) {
-  const auto shared =
-      transport::SharedMemory::offset_of(pointer_to(base + range.first), range.size());
+  const auto shared = memory::SharedMemory::offset_of(pointer_to(base + range.first), range.size());
   permanent_offset_ = shared.value_or(0);
   publish(shared ? range : Range{}, permanent_offset_);
   if (range.is_empty()) {
@@ -108,11 +107,7 @@ Region::~Region() {
 }
 
 void Region::publish(Range mappable, std::uint64_t file_offset) {
-  const std::lock_guard guard(record_.lock);
-  record_.serial = serial_;
-  record_.mappable = mappable;
-  record_.file_offset = file_offset;
-  ++record_.version;
+  record_.write(serial_, {file_offset - mappable.first, mappable.is_empty() ? 0U : 1U, {mappable}});
 }
 
 Region::Route Region::route() const {
@@ -155,7 +150,7 @@ void Region::try_adoption() {
   refusals_ = 0;
   reason_ = "the pages were adopted";
   regions().adopted.insert(this);
-  publish(adopted_, transport::host_file::adopted_offset_of(base_ + adopted_.first));
+  publish(adopted_, memory::host_file::adopted_offset_of(base_ + adopted_.first));
 }
 
 void Region::withdraw() { publish({}, 0); }

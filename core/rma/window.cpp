@@ -106,9 +106,10 @@ Segment Window::shared_segment(int rank) {
 
   const std::uint64_t lead = target.permanent_offset % page_size();
   const std::lock_guard guard(mutex_);
-  transport::SharedMemory &alias = memory_->aliases[rank];
+  memory::SharedMemory &alias = memory_->aliases[rank];
   if (alias.data() == nullptr) {
-    alias = transport::SharedMemory::alias(target.permanent_offset - lead, lead + target.size);
+    alias = memory::SharedMemory::alias(transport::file_of(target.peer),
+                                        target.permanent_offset - lead, lead + target.size);
   }
   is_loaded_directly_ = true;
   return {alias.data() + lead, target.size, target.unit};

@@ -213,7 +213,7 @@ class Window {
   std::uint32_t expected_completions_ = 0;
 
   std::shared_ptr<WindowMemory> memory_ = std::make_shared<WindowMemory>();
-  SharedBlock notification_block_;
+  memory::SharedBlock notification_block_;
   std::vector<std::shared_ptr<std::byte>> notification_views_;
   std::unique_ptr<comm::Communicator> communicator_;
 
@@ -241,9 +241,9 @@ inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t
       __builtin_add_overflow(touched.first, bytes, &touched.end)) {
     return false;
   }
-  const std::uint64_t sections = this_thread.sections.load(std::memory_order_relaxed);
-  if (sections == 0) return false;
-  const AccessSection section(sections);
+  auto *const sections = memory::section_counter;
+  if (sections == nullptr) return false;
+  const memory::ReadSection section(sections);
   const Route &route = *target.route.load(std::memory_order_acquire);
   if (!route.leads_to(touched)) return false;
   if (epoch == Epoch::after_fence) [[unlikely]]

@@ -2,14 +2,14 @@
 
 #include <mutex>
 
-#include "transport/host_file.hpp"
+#include "memory/host_file.hpp"
 
 namespace transom::rma {
 namespace {
 
 struct Lingering {
-  SharedBlock control_block;
-  transport::SharedMemory segment;
+  memory::SharedBlock control_block;
+  memory::SharedMemory segment;
   std::uint32_t expected_departures;
 };
 
@@ -26,7 +26,7 @@ void WindowMemory::lease(std::shared_ptr<std::byte> owners_control) {
 }
 
 WindowMemory::~WindowMemory() {
-  if (control_block.as<Control>() == nullptr || !transport::host_file::is_open()) return;
+  if (control_block.as<Control>() == nullptr || !memory::host_file::is_open()) return;
   for (const auto &lease : leases_) --control_in(lease).leases;
 
   static auto *lingering = new std::vector<Lingering>;

@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
-#include "rma/block_pool.hpp"
+#include "memory/block_pool.hpp"
+#include "memory/shared_memory.hpp"
 #include "rma/control.hpp"
-#include "transport/shared_memory.hpp"
 
 namespace transom::rma {
 
@@ -22,11 +22,11 @@ struct WindowMemory {
   /// Keeps the memory of another rank's window for as long as this object lives.
   void lease(std::shared_ptr<std::byte> owners_control);
 
-  SharedBlock control_block;
+  memory::SharedBlock control_block;
   /// This rank's part, or the whole segment of a shared window.
-  transport::SharedMemory segment;
+  memory::SharedMemory segment;
   /// Other ranks' parts, for MPI_Win_shared_query.
-  std::map<int, transport::SharedMemory> aliases;
+  std::map<int, memory::SharedMemory> aliases;
   /// How many ranks leave the last barrier through this control block.
   std::uint32_t expected_departures = 0;
 

@@ -35,6 +35,8 @@ int host_of(int peer) { return state->launcher.host_of(peer); }
 
 const std::vector<int> &ranks_on_this_host() { return state->host.members(); }
 
+memory::SharedFile &file_of(int /*peer*/) { return memory::host_file::own(); }
+
 EngineLock::EngineLock() { engine_mutex.lock(); }
 
 EngineLock::~EngineLock() {

@@ -5,6 +5,7 @@
 
 #include "base/function_ref.hpp"
 #include "datatype/buffer.hpp"
+#include "memory/shared_file.hpp"
 #include "transport/message.hpp"
 
 // The process's one engine of ordered, reliable messages. Peers are ranks of the job, this one too.
@@ -15,6 +16,8 @@ int size();
 /// Ranks with the same number share memory.
 int host_of(int peer);
 const std::vector<int> &ranks_on_this_host();
+/// The shared memory of a peer on this host.
+memory::SharedFile &file_of(int peer);
 
 /// Guards the engine and all state that its callbacks touch. It is not recursive. Releasing it
 /// makes this process's sleeping threads check their conditions again.

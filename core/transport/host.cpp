@@ -51,14 +51,14 @@ Host::Host(bootstrap::Bootstrap &launcher) : local_ranks_(launcher.size(), -1) {
   }
   if (members_.front() != launcher.rank()) return;
   // Before the fence, so that a failure here is reported by this rank, and not by its takers.
-  file_ = host_file::create(plan());
+  file_ = memory::host_file::create(plan());
   if (members_.size() > 1) {
     handover_ = std::make_unique<Handover>();
     launcher.put(invitation_key, handover_->invitation());
   }
 }
 
-host_file::Plan Host::plan() const {
+memory::host_file::Plan Host::plan() const {
   return {static_cast<int>(members_.size()), sizeof(Header) + members_.size() * sizeof(Mailbox)};
 }
 
@@ -68,8 +68,8 @@ void Host::join(bootstrap::Bootstrap &launcher) {
   if (handover_) handover_->give(file_.get(), plan().local_ranks - 1);
   handover_.reset();
 
-  mapping_ = Mapping::of_file(file_.get(), 0, plan().mailbox_bytes);
-  host_file::open(std::move(file_), plan(), local_rank);
+  mapping_ = Mapping::of_file(file_.get(), memory::host_file::mailbox_offset, plan().mailbox_bytes);
+  memory::host_file::open(std::move(file_), plan(), local_rank);
   mailboxes_ = reinterpret_cast<Mailbox *>(mapping_.data() + sizeof(Header));
   own_mailbox_ = &mailboxes_[local_rank];
   meet(*reinterpret_cast<Header *>(mapping_.data()));

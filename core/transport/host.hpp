@@ -6,8 +6,8 @@
 #include "base/mapping.hpp"
 #include "base/waiting.hpp"
 #include "bootstrap/bootstrap.hpp"
+#include "memory/host_file.hpp"
 #include "transport/handover.hpp"
-#include "transport/host_file.hpp"
 #include "transport/ring.hpp"
 
 namespace transom::transport {
@@ -52,7 +52,7 @@ class Host {
 
  private:
   struct Header;
-  host_file::Plan plan() const;
+  memory::host_file::Plan plan() const;
   void meet(Header &header) const;
 
   std::vector<int> members_;

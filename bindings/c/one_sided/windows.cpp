@@ -4,8 +4,8 @@
 #include "api/one_sided.hpp"
 #include "c/communicators/comm_object.hpp"
 #include "c/one_sided/hints.hpp"
+#include "memory/user_memory.hpp"
 #include "rma/lifecycle.hpp"
-#include "rma/user_memory.hpp"
 
 namespace transom::shim {
 namespace {
@@ -149,10 +149,10 @@ void win_get_group(WinObject &win, MPI_Group *group) {
 
 void alloc_mem(MPI_Aint size, const InfoObject &info, void *baseptr) {
   require_non_negative(size, "size", ErrorClass::size);
-  store_address(baseptr, rma::allocate_user_memory(size, alignment_in(info)));
+  store_address(baseptr, memory::allocate_user_memory(size, alignment_in(info)));
 }
 
-void free_mem(void *base) { rma::free_user_memory(base); }
+void free_mem(void *base) { memory::free_user_memory(base); }
 
 void win_hold_memory(WinObject &win, void *hold) {
   store_address(hold, new std::shared_ptr<void>(win.window.hold_memory()));

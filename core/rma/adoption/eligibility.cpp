@@ -41,7 +41,7 @@ bool is_static_data(const Area &area) {
 const char *objection_to_process(const std::vector<Area> &areas) {
   if (areas.empty()) return "/proc/self/smaps cannot be read";
   if (areas.size() > most_areas) return "the process is close to vm.max_map_count";
-  if (!can_wait_for_sections()) return "the membarrier system call is denied";
+  if (!memory::can_wait_for_sections()) return "the membarrier system call is denied";
   for (const Area &area : areas) {
     const auto mentions = [&](const char *name) {
       return area.name.find(name) != std::string::npos;

@@ -12,7 +12,7 @@
 
 #include "base/file_descriptor.hpp"
 #include "base/text.hpp"
-#include "transport/host_file.hpp"
+#include "memory/host_file.hpp"
 
 namespace transom::rma::adoption {
 namespace {
@@ -56,7 +56,7 @@ Area parse_area(const std::string &line, const struct stat &host_file) {
 
 std::vector<Area> read_memory_map(bool with_flags) {
   struct stat host_file {};
-  if (fstat(transport::host_file::descriptor(), &host_file) != 0) return {};
+  if (fstat(memory::host_file::own().descriptor(), &host_file) != 0) return {};
   // It stays open, since pages must be given back even when the program has used every descriptor.
   static int maps = -1;
   if (maps < 0) maps = open_to_read("/proc/self/maps").release();

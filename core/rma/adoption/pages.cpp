@@ -11,14 +11,14 @@
 #include "base/error.hpp"
 #include "base/threads.hpp"
 #include "base/waiting.hpp"
+#include "memory/host_file.hpp"
 #include "rma/adoption/eligibility.hpp"
 #include "rma/adoption/swap.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma::adoption {
 namespace {
 
-namespace host_file = transport::host_file;
+namespace host_file = memory::host_file;
 
 // In nanoseconds: the system calls of one adoption and its undoing, the kernel's walk for each KiB
 // that the process holds, and two copies with their page faults for each KiB adopted.

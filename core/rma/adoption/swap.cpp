@@ -13,16 +13,16 @@
 #include "base/error.hpp"
 #include "base/mapping.hpp"
 #include "base/threads.hpp"
+#include "memory/host_file.hpp"
 #include "rma/adoption/kernel_users.hpp"
 #include "rma/adoption/write_guard.hpp"
-#include "transport/host_file.hpp"
 
 // Between a copy and its swap, this code writes only to its own frames. It makes bare system calls,
 // since an interposed wrapper might write elsewhere, and sanitizers would object to its reads.
 namespace transom::rma::adoption {
 namespace {
 
-namespace host_file = transport::host_file;
+namespace host_file = memory::host_file;
 using Means = Exclusion::Means;
 
 constexpr std::uint64_t step_bytes = 16 << 20;
@@ -105,7 +105,8 @@ const char *share_under_guard(Pages pages, std::uint64_t offset) {
   if (!visit_shared_futex_waits(pages, [&](std::uint64_t) { has_sleeper = true; }) || has_sleeper) {
     return "another thread may be asleep on a futex in these pages";
   }
-  return copy_and_share(pages, host_file::descriptor(), offset, page_size()) ? nullptr : no_memory;
+  return copy_and_share(pages, host_file::own().descriptor(), offset, page_size()) ? nullptr
+                                                                                   : no_memory;
 }
 
 bool unshare_under_guard(Pages pages, std::uint64_t offset) {
@@ -117,14 +118,14 @@ bool unshare_under_guard(Pages pages, std::uint64_t offset) {
 
 /// One system call makes later stores private. Then each page is copied, so the file's can go.
 bool unshare_by_copy_on_write(Pages pages, std::uint64_t offset) {
-  return map_over(pages, MAP_PRIVATE, host_file::descriptor(), offset) &&
+  return map_over(pages, MAP_PRIVATE, host_file::own().descriptor(), offset) &&
          syscall(SYS_madvise, pages.first, pages.size(), MADV_POPULATE_WRITE) == 0;
 }
 
 /// Such a thread sleeps on the file's page, where no later wake-up would find it.
 void wake_stranded_sleepers(Pages pages, std::uint64_t offset) {
   visit_shared_futex_waits(pages, [&](std::uint64_t word) {
-    const Mapping old_pages = Mapping::of_file(host_file::descriptor(), offset, pages.size());
+    const Mapping old_pages = Mapping::of_file(host_file::own().descriptor(), offset, pages.size());
     syscall(SYS_futex, old_pages.data() + (word - pages.first), FUTEX_WAKE, INT_MAX);
   });
 }
@@ -152,7 +153,8 @@ Outcome make_shared(Pages pages, const Exclusion &exclusion) {
     host_file::discard(offset, step.size());
     if (exclusion.means() == Means::write_guard) {
       refusal = share_under_guard(step, offset);
-    } else if (!run_apart(copy_and_share, step, host_file::descriptor(), offset, page_size())) {
+    } else if (!run_apart(copy_and_share, step, host_file::own().descriptor(), offset,
+                          page_size())) {
       refusal = no_memory;
     }
     if (refusal != nullptr) host_file::discard(offset, step.size());

@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 
 #include "base/mapping.hpp"
+#include "memory/host_file.hpp"
 #include "rma/adoption/pages.hpp"
-#include "transport/host_file.hpp"
 
 namespace transom::rma::adoption {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 class Pins : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    const transport::host_file::Plan plan{1, 0};
-    transport::host_file::open(transport::host_file::create(plan), plan, 0);
+    const memory::host_file::Plan plan{1, 0};
+    memory::host_file::open(memory::host_file::create(plan), plan, 0);
   }
 
   Pages pages(int first, int end) const {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace transom::rma {
+namespace transom::memory {
 
 /// A small piece of shared memory that starts as zeros. Pieces are recycled, so making a window
 /// needs no system call, and other ranks already have them mapped.
@@ -36,4 +36,4 @@ class SharedBlock {
   Piece piece_;
 };
 
-}  // namespace transom::rma
+}  // namespace transom::memory

@@ -1,4 +1,4 @@
-#include "transport/shared_memory.hpp"
+#include "memory/shared_memory.hpp"
 
 #include <fcntl.h>
 
@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "base/error.hpp"
-#include "base/file_descriptor.hpp"
-#include "transport/host_file.hpp"
+#include "memory/host_file.hpp"
+#include "memory/limits.hpp"
 
-namespace transom::transport {
+namespace transom::memory {
 namespace {
 
 struct Extent {
@@ -25,24 +25,15 @@ std::map<std::uint64_t, Extent> &extents_by_address() {
   return *extents;
 }
 
-/// Under that policy, a shared page that the kernel refuses at the first store raises SIGBUS.
-bool is_overcommit_strict() {
-  static const bool is_strict = [] {
-    const FileDescriptor file(open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC));
-    char mode = 0;
-    return read(file.get(), &mode, 1) == 1 && mode == '2';
-  }();
-  return is_strict;
-}
-
 }  // namespace
 
 SharedMemory::SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner)
     : pages_(std::move(pages)), offset_(offset), is_owner_(is_owner) {}
 
 /// Apart from the constructor, so that the destructor gives the place back if this fails.
-void SharedMemory::map() {
-  pages_.share(host_file::descriptor(), offset_);
+void SharedMemory::map(const SharedFile &file) {
+  pages_.share(file.descriptor(), offset_);
+  if (&file != &host_file::own()) return;
   const std::lock_guard guard(extents_mutex);
   extents_by_address()[address_of(data())] = {size(), offset_};
 }
@@ -67,19 +58,19 @@ SharedMemory SharedMemory::allocate(std::uint64_t size, std::uint64_t alignment)
   Mapping pages = Mapping::anonymous(size, alignment);
   const auto offset = host_file::reserve(address_of(pages.data()), pages.size());
   SharedMemory memory(std::move(pages), offset, true);
-  memory.map();
+  memory.map(host_file::own());
   if (is_overcommit_strict() &&
-      TEMP_FAILURE_RETRY(fallocate(host_file::descriptor(), 0, static_cast<off_t>(offset),
+      TEMP_FAILURE_RETRY(fallocate(host_file::own().descriptor(), 0, static_cast<off_t>(offset),
                                    static_cast<off_t>(memory.size()))) != 0) {
     fail_system(text("reserve ", size, " bytes"));
   }
   return memory;
 }
 
-SharedMemory SharedMemory::alias(std::uint64_t offset, std::uint64_t size,
+SharedMemory SharedMemory::alias(const SharedFile &file, std::uint64_t offset, std::uint64_t size,
                                  std::uint64_t alignment) {
   SharedMemory memory(Mapping::anonymous(size, alignment), offset, false);
-  memory.map();
+  memory.map(file);
   return memory;
 }
 
@@ -93,4 +84,4 @@ std::optional<std::uint64_t> SharedMemory::offset_of(const void *address, std::u
   return extent.offset + lead;
 }
 
-}  // namespace transom::transport
+}  // namespace transom::memory

@@ -1,4 +1,4 @@
-#include "rma/block_pool.hpp"
+#include "memory/block_pool.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "base/waiting.hpp"
-#include "transport/shared_memory.hpp"
+#include "memory/shared_memory.hpp"
 
-namespace transom::rma {
+namespace transom::memory {
 namespace {
 
 constexpr std::size_t slab_bytes = 256 << 10;
 
 struct Pool {
   std::mutex mutex;
-  std::vector<transport::SharedMemory> slabs;
+  std::vector<SharedMemory> slabs;
   /// By the logarithm of their capacity.
   std::array<std::vector<SharedBlock::Piece>, 64> spare;
 };
@@ -34,8 +34,8 @@ SharedBlock::SharedBlock(std::size_t size) {
   const std::lock_guard guard(pool().mutex);
   auto &spare = pool().spare[std::countr_zero(capacity)];
   if (spare.empty()) {
-    const auto &slab = pool().slabs.emplace_back(
-        transport::SharedMemory::allocate(std::max(capacity, slab_bytes)));
+    const auto &slab =
+        pool().slabs.emplace_back(SharedMemory::allocate(std::max(capacity, slab_bytes)));
     for (std::size_t end = slab.size(); end != 0; end -= capacity) {
       spare.push_back({slab.data() + end - capacity, slab.offset() + end - capacity, capacity});
     }
@@ -51,4 +51,4 @@ SharedBlock::~SharedBlock() {
   pool().spare[std::countr_zero(piece_.capacity)].push_back(piece_);
 }
 
-}  // namespace transom::rma
+}  // namespace transom::memory

@@ -4,8 +4,9 @@
 #include <optional>
 
 #include "base/mapping.hpp"
+#include "memory/shared_file.hpp"
 
-namespace transom::transport {
+namespace transom::memory {
 
 /// Pages of the host's file, mapped for as long as this object lives.
 class SharedMemory {
@@ -20,9 +21,10 @@ class SharedMemory {
   /// New zero pages, which go back to the system at the end.
   static SharedMemory allocate(std::uint64_t size, std::uint64_t alignment = 1);
   /// Pages that something else owns. The offset is that of a page.
-  static SharedMemory alias(std::uint64_t offset, std::uint64_t size, std::uint64_t alignment = 1);
+  static SharedMemory alias(const SharedFile &file, std::uint64_t offset, std::uint64_t size,
+                            std::uint64_t alignment = 1);
 
-  /// Where a range of addresses lies in the file, if one of these objects holds all of it.
+  /// Where a range of addresses lies in this job's file, if one of these objects holds all of it.
   static std::optional<std::uint64_t> offset_of(const void *address, std::uint64_t size);
 
   std::byte *data() const { return pages_.data(); }
@@ -31,7 +33,7 @@ class SharedMemory {
 
  private:
   SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner);
-  void map();
+  void map(const SharedFile &file);
   void unmap();
 
   Mapping pages_;
@@ -39,4 +41,4 @@ class SharedMemory {
   bool is_owner_ = false;
 };
 
-}  // namespace transom::transport
+}  // namespace transom::memory

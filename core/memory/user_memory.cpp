@@ -1,4 +1,4 @@
-#include "rma/user_memory.hpp"
+#include "memory/user_memory.hpp"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -12,15 +12,12 @@
 #include "base/error.hpp"
 #include "base/pool.hpp"
 #include "base/waiting.hpp"
-#include "rma/spare_memory.hpp"
-#include "transport/host_file.hpp"
-#include "transport/shared_memory.hpp"
+#include "memory/host_file.hpp"
+#include "memory/shared_memory.hpp"
+#include "memory/spare_memory.hpp"
 
-namespace transom::rma {
+namespace transom::memory {
 namespace {
-
-using transport::SharedMemory;
-namespace host_file = transport::host_file;
 
 /// To the program this is private memory, so a fork must copy it.
 class Allocations {
@@ -79,7 +76,7 @@ class Allocations {
       if (copy.size() != 0 && copy.move_over(memory->data())) continue;
       // With no room for a copy, the child's stores at least stay its own.
       static_cast<void>(mmap(memory->data(), memory->size(), PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, host_file::descriptor(),
+                             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, host_file::own().descriptor(),
                              static_cast<off_t>(memory->offset())));
     }
     drop_snapshots();
@@ -133,4 +130,4 @@ void free_user_memory(void *address) {
   if (address != nullptr) Allocations::instance().free(address);
 }
 
-}  // namespace transom::rma
+}  // namespace transom::memory

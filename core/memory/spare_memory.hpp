@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "transport/shared_memory.hpp"
+#include "memory/shared_memory.hpp"
 
-namespace transom::rma {
+namespace transom::memory {
 
 /// Freed blocks of MPI_Alloc_mem. Programs use that call like malloc, and new shared pages cost
 /// three system calls and a fault each.
@@ -20,19 +20,19 @@ class SpareMemory {
   }
 
   /// Empty if there is none.
-  transport::SharedMemory take(std::uint64_t size, std::uint64_t alignment) {
+  SharedMemory take(std::uint64_t size, std::uint64_t alignment) {
     const auto found = std::find_if(blocks_.rbegin(), blocks_.rend(), [&](const auto &block) {
       return block.size() == size && (address_of(block.data()) & (alignment - 1)) == 0;
     });
     if (found == blocks_.rend()) return {};
-    transport::SharedMemory block = std::move(*found);
+    SharedMemory block = std::move(*found);
     blocks_.erase(std::next(found).base());
     bytes_ -= size;
     return block;
   }
 
   /// Leaves a block that is too large with the caller.
-  void keep(transport::SharedMemory &block) {
+  void keep(SharedMemory &block) {
     if (block.size() > largest_block) return;
     bytes_ += block.size();
     blocks_.push_back(std::move(block));
@@ -49,8 +49,8 @@ class SpareMemory {
   static constexpr std::size_t most_blocks = 64;
 
   /// The oldest comes first.
-  std::vector<transport::SharedMemory> blocks_;
+  std::vector<SharedMemory> blocks_;
   std::uint64_t bytes_ = 0;
 };
 
-}  // namespace transom::rma
+}  // namespace transom::memory
