@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-from .model import load
+from .description import load
 
 
 def main() -> None:

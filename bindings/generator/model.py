@@ -1,49 +1,108 @@
-"""The API description as objects. ``bindings/api/README.md`` gives its syntax."""
+"""The resolved API description, which every emitter reads. ``description.py`` builds it."""
 
-import re
 from dataclasses import dataclass
-from pathlib import Path
+from enum import Enum
 
-from .kinds import KINDS, Kind
+from .kinds import Kind
 
-API_DIRECTORY = Path(__file__).parent.parent / "api"
 
-FUNCTION_FLAGS = frozenset(
-    {
-        "anytime",
-        "blocking_form",
-        "c_only",
-        "callback",
-        "deprecated",
-        "immediate_form",
-        "inline",
-        "knows_form",
-        "no_f08",
-        "no_handler",
-        "persistent_form",
-        "shortcut",
-        "unsupported",
-    }
-)
-PARAMETER_FLAGS = frozenset(
-    {
-        "as_handle",
-        "async",
-        "by_reference",
-        "c_only",
-        "conditional",
-        "const",
-        "inout",
-        "large_only",
-        "null_if_empty",
-        "nullable",
-        "out",
-        "per_destination",
-        "per_source",
-        "persistent",
-        "started",
-    }
-)
+class Layout(Enum):
+    """Which arguments give the extent of a buffer."""
+
+    ITEMS = "items"
+    """A count and a datatype, for each block."""
+    ELEMENT = "element"
+    """One item of a datatype."""
+    VECTOR = "vector"
+    """A count and a displacement for each block: in bytes if each has its own datatype."""
+    PACKED = "packed"
+    """A count for each block, and the blocks follow each other."""
+    BYTES = "bytes"
+    ADDRESS = "address"
+    """None: the call only identifies memory, or the extent is not among its arguments."""
+
+
+class Blocks(Enum):
+    """How many blocks a buffer holds."""
+
+    ONE = "one"
+    PEERS = "peers"
+    """One for each rank of the remote group, or of the group of an intracommunicator."""
+    MEMBERS = "members"
+    """One for each rank of the local group."""
+    SOURCES = "sources"
+    DESTINATIONS = "destinations"
+    PARTITIONS = "partitions"
+    OWN = "own"
+    """Of an array with a count for each member, only this rank's."""
+
+
+class Ranks(Enum):
+    """Where a buffer matters. Elsewhere the call ignores it."""
+
+    ALL = "all"
+    ROOT = "root"
+    LEAVES = "leaves"
+    """Where the root argument is neither MPI_ROOT nor MPI_PROC_NULL."""
+    PARTICIPANTS = "participants"
+    """Where the root argument is not MPI_PROC_NULL."""
+    AFTER_FIRST = "after_first"
+    """At every rank but 0, and there too if the other buffer is in place."""
+
+
+class InPlace(Enum):
+    """At which ranks of an intracommunicator a buffer may be MPI_IN_PLACE."""
+
+    NEVER = "never"
+    ALL = "all"
+    ROOT = "root"
+
+
+class Lifetime(Enum):
+    """Until when the library may use a buffer."""
+
+    CALL = "call"
+    REQUEST = "request"
+    PERSISTENT_REQUEST = "persistent_request"
+    EPOCH = "epoch"
+    """Until a call completes the window's operations to the target."""
+    WINDOW = "window"
+    ATTACHED = "attached"
+    SPLIT_COLLECTIVE = "split_collective"
+
+
+class Waits(Enum):
+    """Whether a call waits for another process, another thread or storage."""
+
+    NEVER = "never"
+    RARELY = "may_stall"
+    OFTEN = "may_block"
+
+
+class Effect(Enum):
+    PUT = "put"
+    GET = "get"
+    ACCUMULATE = "accumulate"
+    GET_ACCUMULATE = "get_accumulate"
+    COMPARE_AND_SWAP = "compare_and_swap"
+
+
+class Epoch(Enum):
+    FENCE = "fence"
+    ACCESS = "access"
+    EXPOSURE = "exposure"
+    LOCK = "lock"
+    LOCK_ALL = "lock_all"
+
+
+@dataclass(frozen=True)
+class Length:
+    """The length of an array that no argument states."""
+
+    rule: str
+    """``blocks``, ``dimensions``, ``sum``, ``last`` or ``as``."""
+    source: str
+    """The name of the parameter that the rule applies to."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +110,10 @@ class Parameter:
     name: str
     kind: Kind
     length: str | None
-    """Of an array or a string: a parameter, a constant, or ``*`` if the objects imply it."""
+    """Of an array or a string: a parameter, a constant, or ``*`` if it is implied."""
     callback: "Function | None"
     flags: frozenset[str]
+    implied: Length | None = None
 
     @property
     def is_input(self) -> bool:
@@ -75,6 +135,76 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Buffer:
+    parameter: Parameter
+    layout: Layout
+    count: Parameter | None
+    displacements: Parameter | None
+    datatype: Parameter | None
+    blocks: Blocks
+    in_place_blocks: Blocks | None
+    """Replaces ``blocks`` when the other buffer is MPI_IN_PLACE."""
+    at: Ranks
+    in_place: InPlace
+    lives: Lifetime
+    to: Parameter | None
+    """The rank that a message goes to."""
+    source: Parameter | None
+    """The rank that a message comes from."""
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    @property
+    def shape(self) -> list[Parameter]:
+        """The arguments that give its extent."""
+        return [p for p in (self.count, self.displacements, self.datatype) if p]
+
+    @property
+    def is_written(self) -> bool:
+        is_lent = self.lives in (Lifetime.WINDOW, Lifetime.ATTACHED)
+        return self.parameter.is_output or is_lent
+
+    @property
+    def is_read_only_at_root(self) -> bool:
+        return "read_only_at_root" in self.parameter.flags
+
+    @property
+    def is_ignored_by_no_op(self) -> bool:
+        return "ignored_by_no_op" in self.parameter.flags
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a one-sided call does in another rank's window."""
+
+    effect: Effect
+    window: Parameter
+    rank: Parameter
+    displacement: Parameter
+    count: Parameter | None
+    """None means one item."""
+    datatype: Parameter
+    op: Parameter | None
+    notification: Parameter | None
+
+
+@dataclass(frozen=True)
+class Completion:
+    """The operations whose buffers are free again after a call."""
+
+    handle: Parameter
+    """A window, a file with a split collective, a request or an array of requests."""
+    rank: Parameter | None
+    """Only those to this target."""
+    is_local: bool
+    """They may still be under way at their targets."""
+    is_certain: bool
+    """Otherwise the results say which of them completed."""
+
+
+@dataclass(frozen=True)
 class Function:
     name: str
     chapter: str
@@ -82,6 +212,13 @@ class Function:
     returns: Kind
     parameters: tuple[Parameter, ...]
     flags: frozenset[str]
+    buffers: tuple[Buffer, ...] = ()
+    target: Target | None = None
+    completion: Completion | None = None
+    opens: Epoch | None = None
+    closes: Epoch | None = None
+    derived_from: str | None = None
+    """The function whose entry and implementation this one shares, such as its blocking form."""
 
     @property
     def has_large_form(self) -> bool:
@@ -98,6 +235,44 @@ class Function:
     def parameters_of(self, large: bool) -> list[Parameter]:
         return [p for p in self.parameters if large or "large_only" not in p.flags]
 
+    def parameter(self, name: str) -> Parameter:
+        for parameter in self.parameters:
+            if parameter.name == name:
+                return parameter
+        raise ValueError(f"no parameter is called {name}")
+
+    def of_kind(self, *kinds: str) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.kind.name in kinds]
+
+    def buffer(self, parameter: Parameter) -> Buffer | None:
+        """The first buffer that is this parameter, or whose extent it gives."""
+        return next((b for b in self.buffers if parameter in (b.parameter, *b.shape)), None)
+
+    @property
+    def waits(self) -> Waits:
+        return next((waits for waits in Waits if waits.value in self.flags), Waits.NEVER)
+
+    @property
+    def is_collective(self) -> bool:
+        return "collective" in self.flags
+
+    @property
+    def root(self) -> Parameter | None:
+        return next((p for p in self.parameters if "root" in p.flags), None)
+
+    @property
+    def partitions(self) -> Parameter | None:
+        return next((p for p in self.parameters if "partitions" in p.flags), None)
+
+    @property
+    def communicator(self) -> Parameter | None:
+        return next((p for p in self.of_kind("comm") if p.is_input), None)
+
+    @property
+    def request(self) -> Parameter | None:
+        """The request that the call makes."""
+        return next((p for p in self.of_kind("request") if not p.is_input), None)
+
 
 @dataclass(frozen=True)
 class Constant:
@@ -112,65 +287,3 @@ class Api:
     functions: tuple[Function, ...]
     callbacks: tuple[Function, ...]
     constants: tuple[Constant, ...]
-
-
-def _flags(words: list[str], known: frozenset[str], owner: str) -> frozenset[str]:
-    if unknown := set(words) - known:
-        raise ValueError(f"{owner}: unknown flags {sorted(unknown)}")
-    return frozenset(words)
-
-
-def _parameter(line: str, callbacks: dict[str, Function]) -> Parameter:
-    name, spelling, *words = line.split()
-    match = re.fullmatch(r"(\w+)(?::(\w+))?(?:\[(.+)\])?", spelling)
-    if not match or match[1] not in KINDS:
-        raise ValueError(f"{name}: unknown kind {spelling}")
-    callback = callbacks[match[2]] if match[2] else None
-    flags = _flags(words, PARAMETER_FLAGS, name)
-    return Parameter(name, KINDS[match[1]], match[3], callback, flags)
-
-
-def _function(chapter: str, lines: list[str], callbacks: dict[str, Function]) -> Function:
-    name, *words = lines[0].split()
-    returns = "error_code"
-    if words[:1] == ["->"]:
-        returns, words = words[1], words[2:]
-    body = [line.strip() for line in lines[1:]]
-    summary = " ".join(line[1:].strip() for line in body if line.startswith(">"))
-    parameters = tuple(_parameter(line, callbacks) for line in body if not line.startswith(">"))
-    flags = _flags(words, FUNCTION_FLAGS, name)
-    return Function(name, chapter, summary, KINDS[returns], parameters, flags)
-
-
-def _constants(path: Path) -> tuple[Constant, ...]:
-    rows = []
-    category = ""
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            category = line.strip("[]")
-        elif line and not line.startswith("#"):
-            rows.append((category, *line.split()))
-    values = {name: value for _, name, _, value in rows}
-    return tuple(
-        Constant(name, category, c_type, int(values.get(value, value), 0))
-        for category, name, c_type, value in rows
-    )
-
-
-def load(directory: Path = API_DIRECTORY) -> Api:
-    entries = [
-        (path.stem, entry.splitlines())
-        for path in sorted(directory.glob("*.api"))
-        for entry in re.split(r"\n\s*\n", path.read_text(encoding="utf-8").strip())
-    ]
-    callbacks = {
-        lines[0].split()[0]: _function(chapter, lines, {})
-        for chapter, lines in entries
-        if "callback" in lines[0].split()
-    }
-    functions = tuple(
-        _function(chapter, lines, callbacks)
-        for chapter, lines in entries
-        if "callback" not in lines[0].split()
-    )
-    return Api(functions, tuple(callbacks.values()), _constants(directory / "constants.txt"))

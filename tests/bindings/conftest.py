@@ -20,6 +20,6 @@ def build():
 
 @pytest.fixture(scope="session")
 def api():
-    from generator.model import load
+    from generator.description import load
 
     return load()

@@ -10,8 +10,9 @@ STANDARDS = {
     "c": ("c89", "c99", "c11", "c2x"),
     "c++": ("c++98", "c++11", "c++17", "c++20"),
 }
-# The number of MPI_ functions in the MPI 5.0 standard ABI, with the large-count forms.
-ABI_FUNCTIONS = 662
+# The number of MPI_ functions in the MPI 5.0 standard ABI, with the large-count forms. Two of them,
+# MPI_Psend_init_c and MPI_Precv_init_c, are only in the Forum's stubs of the ABI.
+ABI_FUNCTIONS = 664
 
 
 def compile_text(build, compiler, text, *options):

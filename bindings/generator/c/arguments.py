@@ -46,14 +46,15 @@ def argument(function: Function, parameter: Parameter, large: bool) -> Argument:
     check = _pointer_check(function, parameter)
 
     if kind.is_handle and is_checked and kind.name != "file":
-        if kind.name == "info" and function.chapter != "info":
+        if kind.name == "info" and "not_hints" not in parameter.flags:
             return Argument(f"const InfoObject &{name}", f"hints({name})")
         if "as_handle" in parameter.flags:
             return Argument(f"{kind.c_type} {name}", name, f'lookup({name}, "{name}");')
         object_type = f"{kind.name.capitalize()}Object"
         handle = name
-        if "null_if_empty" in parameter.flags:
-            count = function.parameters[function.parameters.index(parameter) - 1].name
+        buffer = function.buffer(parameter)
+        if "null_if_empty" in parameter.flags and buffer and buffer.count:
+            count = buffer.count.name
             handle = f"{count} == 0 && {name} == MPI_DATATYPE_NULL ? MPI_BYTE : {name}"
         binding = f'{object_type} &{name}_object = lookup({handle}, "{name}");'
         return Argument(f"{object_type} &{name}", f"{name}_object", binding)

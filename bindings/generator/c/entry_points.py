@@ -15,10 +15,7 @@ _FORMS = {
 
 
 def _implementation(function: Function) -> str:
-    name = function.name.split("_", 1)[1].lower()
-    if "immediate_form" in function.flags:
-        return name.removeprefix("i")
-    return name.removesuffix("_init") if "persistent_form" in function.flags else name
+    return (function.derived_from or function.name).split("_", 1)[1].lower()
 
 
 def _passed(function: Function) -> list[Parameter]:
@@ -48,7 +45,7 @@ def _declaration(function: Function) -> str:
 
 def _error_owner(function: Function) -> str:
     """The handle whose error handler is told of a failure."""
-    if function.chapter == "file_io":
+    if "file_errors" in function.flags:
         return "MPI_FILE_NULL"
     # A call that names no object, but the handler for the one it makes, reports to that handler.
     for kind in ("win", "comm", "session", "file", "errhandler"):
@@ -112,8 +109,8 @@ def chapter_files(api: Api) -> dict[str, str]:
     files = {}
     for chapter, members in groupby(api.functions, key=lambda function: function.chapter):
         functions = list(members)
-        undeclared = {"unsupported", "inline", "immediate_form", "persistent_form"}
-        declared = [f for f in functions if not f.flags & undeclared]
+        undeclared = {"unsupported", "inline"}
+        declared = [f for f in functions if not f.flags & undeclared and not f.derived_from]
         files[f"api/{chapter}.hpp"] = (
             f'{_BANNER}#pragma once\n#include "c/arguments.hpp"\n\nnamespace transom::shim {{\n'
             f"{''.join(map(_declaration, declared))}}}\n"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..c.declarations import is_pointer, value_type
-from ..model import Function, Parameter
+from ..model import Blocks, Function, Parameter
 from .procedures import C_ONLY_KINDS, of_kind
 
 _FORTRAN_INTEGERS = {
@@ -46,15 +46,14 @@ def handle(parameter: Parameter) -> str:
 
 
 def _array_length(function: Function, parameter: Parameter) -> str:
-    if parameter.length != "*":
+    buffer = function.buffer(parameter)
+    if buffer is None:
         return f"*{parameter.length}"
     comm = handle(of_kind(function, "comm")[0])
-    if "per_source" in parameter.flags:
+    if buffer.blocks is Blocks.SOURCES:
         return f"source_count({comm})"
-    if "per_destination" in parameter.flags:
+    if buffer.blocks is Blocks.DESTINATIONS:
         return f"destination_count({comm})"
-    earlier = function.parameters[: function.parameters.index(parameter)]
-    buffer = [p for p in earlier if p.kind.name == "buffer"][-1]
     return f"c_buffer({buffer.name}) == MPI_IN_PLACE ? 0 : peer_count({comm})"
 
 
@@ -90,7 +89,7 @@ def _found(function: Function) -> str:
 def _string(function: Function, parameter: Parameter) -> Conversion:
     name = parameter.name
     if parameter.is_input:
-        trim = "both_ends" if function.chapter == "info" else "trailing"
+        trim = "both_ends" if "stripped" in parameter.flags else "trailing"
         before = f"CString {name}_({name}, CString::Trim::{trim});"
         return Conversion(f"{name}_.data()", before, may_throw=True)
     condition, before = _found(function), f"CString {name}_;"
