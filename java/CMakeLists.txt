@@ -43,7 +43,8 @@ add_custom_command(
   DEPENDS native/mpi.i native/support.h ${work}/calls.i ${PROJECT_BINARY_DIR}/include/mpi.h
   COMMENT "Making the JNI layer with SWIG")
 
-add_library(transom_jni MODULE jni.c native/arrays.cpp native/memory.cpp native/reductions.cpp)
+add_library(transom_jni MODULE jni.c native/arrays.cpp native/memory.cpp native/reductions.cpp
+                               native/unwinding.cpp)
 add_dependencies(transom_jni java_sources)
 target_include_directories(transom_jni PRIVATE native)
 target_include_directories(transom_jni SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)

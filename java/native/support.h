@@ -30,6 +30,9 @@ void *transom_mapAgain(void *start, size_t bytes);
 void transom_blank(void *start, size_t bytes);
 void transom_unmap(void *start, size_t bytes);
 
+/* Whether a caller is running cleanup code, after which it throws an exception again. */
+bool transom_isUnwinding(JNIEnv *env);
+
 /* An MPI_User_function that calls Reduction.apply with `slot`, or null if there are too few. */
 void *transom_reductionEntry(JNIEnv *env, int slot);
 

@@ -48,10 +48,13 @@ set_tests_properties(java.adoption_always PROPERTIES ENVIRONMENT TRANSOM_ADOPTIO
 if(UCX_FOUND)
   add_java_test(two_hosts 2 LAUNCH --virtual-hosts 2 RUN -Dcollect=true Launch ${suites})
 endif()
+add_test(NAME java.exceptions
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exceptions.sh ${PROJECT_BINARY_DIR}/bin/mpiexec
+                 ${Java_JAVA_EXECUTABLE} ${classes}:${jar})
 add_test(NAME java.example
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh ${PROJECT_BINARY_DIR} ${Java_JAVA_EXECUTABLE}
                  ${PROJECT_SOURCE_DIR}/examples/java/Histogram.java)
-set_tests_properties(java.example PROPERTIES TIMEOUT 300)
+set_tests_properties(java.example java.exceptions PROPERTIES TIMEOUT 300)
 
 set(TRANSOM_OTHER_MPI "" CACHE PATH "Another MPI with the standard ABI, to run the Java tests on")
 if(TRANSOM_OTHER_MPI)

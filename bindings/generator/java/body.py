@@ -67,7 +67,9 @@ class Body:
     def _argument(self, parameter: Parameter) -> str:
         kind, value = parameter.kind, self._value(parameter)
         if kind.name == "buffer":
-            return self._buffer(parameter)
+            address = self._buffer(parameter)
+            self._check_order(parameter, address)
+            return address
         if not parameter.is_input:
             return self._result(parameter)
         if parameter.is_array:
@@ -143,6 +145,18 @@ class Body:
         if parameter.kind.name != "string_length":
             self.after.append(f"{java_type} {name} = {value};")
         return address
+
+    def _check_order(self, buffer: Parameter, address: str) -> None:
+        has_op = any(p.kind.name == "op" for p in self.parameters)
+        datatype = self._next(buffer, "datatype")
+        if datatype is None or not (has_op or "computes" in self.method.flags):
+            return
+        name, type_name = name_of(buffer), name_of(datatype)
+        self.before.append(
+            f'Buffers.requireOrder({self.label}, "{name}", {name}, {address}, {type_name});'
+        )
+        if self.method.owner == "Win":
+            self.before.append(f"requireOrder({self.label}, {type_name});")
 
     def _items(self, buffer: Parameter, count: Parameter | None) -> str:
         """How many items of its datatype a buffer with no displacements holds."""

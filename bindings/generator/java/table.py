@@ -7,7 +7,7 @@ from pathlib import Path
 from ..model import Api, Function
 
 _TABLE = Path(__file__).with_name("methods.txt")
-_FLAGS = frozenset({"static", "internal", "ends_epoch"})
+_FLAGS = frozenset({"static", "internal", "ends_epoch", "computes"})
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,6 @@ import java.util.BitSet;
 
 /** One allocation of the {@link BufferPool}, which is returned once no buffer is in it. */
 final class Block {
-  /** Other libraries allow MPI_Free_mem neither after MPI_Finalize nor from every thread. */
-  private static final boolean USES_ALLOC_MEM = MPI.getLibVersion().startsWith("Transom");
-
   /** Where Java's buffers are. */
   final long address;
 
@@ -78,8 +75,9 @@ final class Block {
     }
   }
 
+  /** Other libraries allow MPI_Free_mem neither after MPI_Finalize nor from every thread. */
   private static boolean canShare() {
-    return USES_ALLOC_MEM && Library.isRunning();
+    return Library.IS_TRANSOM && Library.isRunning();
   }
 
   private static long allocMem(int bytes) {

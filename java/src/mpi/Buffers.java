@@ -66,6 +66,21 @@ final class Buffers {
         "is on the heap, where the collector may move it: use MPI.newIntBuffer or its kin");
   }
 
+  /** For a call that computes with the values. The address is 0 if it does not use the buffer. */
+  static void requireOrder(String function, String parameter, Object data, long address,
+      Datatype type) throws MPIException {
+    if (address != 0 && data != IN_PLACE && data instanceof Buffer buffer
+        && Element.isSwapped(buffer) && type.hasByteOrder) {
+      throw swapped(function, parameter);
+    }
+  }
+
+  static MPIException swapped(String function, String parameter) {
+    return unfit(function, parameter,
+        "is not in the machine's byte order, in which MPI computes: use MPI.newByteBuffer or its"
+            + " kin, or call order(ByteOrder.nativeOrder()) before filling or viewing it");
+  }
+
   static MPIException readOnly(String function, String parameter) {
     return unfit(function, parameter, "is read-only, but the call writes to it");
   }

@@ -9,14 +9,18 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
   final Element element;
   final TypeLayout layout;
 
-  Datatype(long handle, Element element, TypeLayout layout) {
+  /** False if every value is a single byte. */
+  final boolean hasByteOrder;
+
+  private Datatype(long handle, Element element, TypeLayout layout, boolean hasByteOrder) {
     super(handle, Abi.MPI_DATATYPE_NULL, MPI.ERR_TYPE);
     this.element = element;
     this.layout = layout;
+    this.hasByteOrder = hasByteOrder;
   }
 
   Datatype(long handle, Element element) {
-    this(handle, element, TypeLayout.primitive(element.bytes));
+    this(handle, element, TypeLayout.primitive(element.bytes), element.bytes > 1);
   }
 
   static Datatype none() {
@@ -26,11 +30,11 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
   }
 
   static Datatype complex(long handle, Element part) {
-    return new Datatype(handle, part, TypeLayout.primitive(2 * part.bytes));
+    return new Datatype(handle, part, TypeLayout.primitive(2 * part.bytes), true);
   }
 
   static Datatype pair(long handle, Element value) {
-    return new Datatype(handle, Element.BYTE, TypeLayout.pair(value.bytes));
+    return new Datatype(handle, Element.BYTE, TypeLayout.pair(value.bytes), true);
   }
 
   /**
@@ -123,7 +127,7 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
   }
 
   private Datatype derive(long handle) throws MPIException {
-    return new Datatype(handle, element, TypeLayout.of(handle));
+    return new Datatype(handle, element, TypeLayout.of(handle), hasByteOrder);
   }
 
   private Datatype inherit(Datatype duplicate) {

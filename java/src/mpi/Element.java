@@ -2,6 +2,7 @@ package mpi;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -51,6 +52,26 @@ enum Element {
       return 4;
     }
     return buffer instanceof ByteBuffer ? 1 : 2;
+  }
+
+  /** Whether its order is not the machine's. Java's default is big-endian on every machine. */
+  static boolean isSwapped(Buffer buffer) {
+    return orderOf(buffer) != ByteOrder.nativeOrder();
+  }
+
+  private static ByteOrder orderOf(Buffer buffer) {
+    if (buffer instanceof LongBuffer longs) {
+      return longs.order();
+    } else if (buffer instanceof DoubleBuffer doubles) {
+      return doubles.order();
+    } else if (buffer instanceof IntBuffer ints) {
+      return ints.order();
+    } else if (buffer instanceof FloatBuffer floats) {
+      return floats.order();
+    } else if (buffer instanceof ByteBuffer bytes) {
+      return bytes.order();
+    }
+    return buffer instanceof CharBuffer chars ? chars.order() : ((ShortBuffer) buffer).order();
   }
 
   /** Copies the start of a heap buffer that will not show its array. */

@@ -2,6 +2,8 @@ package mpi;
 
 /** The state of the C library. */
 final class Library {
+  static final boolean IS_TRANSOM = MPI.getLibVersion().startsWith("Transom");
+
   private static volatile boolean isRunning;
 
   private Library() {}

@@ -194,10 +194,12 @@ public final class MPI {
    */
   public static void Finalize() throws MPIException {
     Library.requireRunning("MPI_Finalize");
-    PendingRequests.freeAbandoned();
-    Reduction.freeAll();
-    MPIException.check("MPI_Finalize", Native.MPI_Finalize());
-    Library.markFinalized();
+    Cleanup.last(() -> {
+      PendingRequests.freeAbandoned();
+      Reduction.freeAll();
+      MPIException.check("MPI_Finalize", Native.MPI_Finalize());
+      Library.markFinalized();
+    });
   }
 
   /** {@return the version of the standard that the library implements} */

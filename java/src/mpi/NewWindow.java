@@ -3,18 +3,19 @@ package mpi;
 import java.nio.Buffer;
 
 /** A window that the library has just made, with this rank's memory. */
-record NewWindow(long handle, int rank, WinMemory memory) {
+record NewWindow(long handle, int rank, WinMemory memory, boolean hasSwappedPart) {
   /** The size and the unit count elements of the buffer. */
   static NewWindow create(Buffer base, long size, int dispUnit, Info info, Comm comm)
       throws MPIException {
     String function = "MPI_Win_create";
     if (base == null && size == 0) {
-      return over(WinMemory.empty(dispUnit), info, comm);
+      return over(WinMemory.empty(dispUnit), false, info, comm);
     }
     Buffers.whole(function, "base", base, true);
     // Programs declare more than they have, and never touch the excess. Nor may other ranks.
     long bytes = TypeLayout.times(Math.min(size, base.capacity()), Element.bytesIn(base));
-    return over(WinMemory.over(base, bytes, unitInBytes(function, base, dispUnit)), info, comm);
+    WinMemory memory = WinMemory.over(base, bytes, unitInBytes(function, base, dispUnit));
+    return over(memory, bytes > 0 && Element.isSwapped(base), info, comm);
   }
 
   /** The size and the unit count elements of the sample. */
@@ -50,13 +51,13 @@ record NewWindow(long handle, int rank, WinMemory memory) {
       int[] isMapped = {memory == null ? 0 : 1};
       comm.allReduce(isMapped, 1, MPI.INT, MPI.MIN);
       if (isMapped[0] == 1) {
-        return new NewWindow(call.longAt(win), comm.getRank(), memory);
+        return new NewWindow(call.longAt(win), comm.getRank(), memory, false);
       }
       call.finish(Native.MPI_Win_free(win));
       if (isShared && comm.getSize() > 1) {
         throw MPIException.of(MPI.ERR_RMA_SHARED, function, "a rank could not map its memory");
       }
-      return over(WinMemory.allocate(bytes, dispUnit), info, comm);
+      return over(WinMemory.allocate(bytes, dispUnit), false, info, comm);
     }
   }
 
@@ -67,18 +68,21 @@ record NewWindow(long handle, int rank, WinMemory memory) {
       long win = call.slot();
       call.finish(Native.MPI_Win_create_dynamic(
           Handle.of(function, "info", info), Handle.of(function, "comm", comm), win));
-      return new NewWindow(call.longAt(win), comm.getRank(), WinMemory.empty(1));
+      return new NewWindow(call.longAt(win), comm.getRank(), WinMemory.empty(1), false);
     }
   }
 
-  private static NewWindow over(WinMemory memory, Info info, Comm comm) throws MPIException {
+  private static NewWindow over(WinMemory memory, boolean isSwapped, Info info, Comm comm)
+      throws MPIException {
     String function = "MPI_Win_create";
     Library.requireRunning(function);
     try (Call call = Call.begin(function)) {
       long win = call.slot();
       call.finish(Native.MPI_Win_create(memory.address(), memory.getSize(), memory.getDispUnit(),
           Handle.of(function, "info", info), Handle.of(function, "comm", comm), win));
-      return new NewWindow(call.longAt(win), comm.getRank(), memory);
+      boolean[] anyIsSwapped = {isSwapped};
+      comm.allReduce(anyIsSwapped, 1, MPI.BOOLEAN, MPI.LOR);
+      return new NewWindow(call.longAt(win), comm.getRank(), memory, anyIsSwapped[0]);
     }
   }
 

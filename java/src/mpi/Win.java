@@ -23,7 +23,9 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
 
   private final OriginBuffers origins = new OriginBuffers();
   private final int ownRank;
+  private final boolean hasSwappedPart;
   private WinMemory memory;
+  private boolean isClosing;
 
   /** This map is also the lock for itself and the next. */
   private final Map<Integer, WinMemory> memoryOfOthers = new HashMap<>();
@@ -75,6 +77,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     super(made.handle(), Abi.MPI_WIN_NULL, MPI.ERR_WIN);
     ownRank = made.rank();
     memory = made.memory();
+    hasSwappedPart = made.hasSwappedPart();
     OPEN.add(this);
   }
 
@@ -166,6 +169,10 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     long win = live(function);
     long address = BufferPool.exposed(Buffers.whole(function, "base", base, true));
     long bytes = (long) size * Element.bytesIn(base);
+    if (Element.isSwapped(base)) {
+      // No origin could be told, so its atomics could not be refused.
+      throw Buffers.swapped(function, "base");
+    }
     if (size > base.capacity()) {
       throw Buffers.overrun(function, "base", 0, bytes, Buffers.bytesIn(base));
     }
@@ -217,6 +224,17 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     return new LockEpoch(this, true, MPI.PROC_NULL);
   }
 
+  /** All the window's ranks must call this. While an exception leaves, it waits only briefly. */
+  @Override
+  public void free() throws MPIException {
+    if (Cleanup.isUnwinding()) {
+      Cleanup.detach(this::freeNow, getErrhandler(), this::setErrhandler);
+      isClosing = true;
+    } else {
+      freeNow();
+    }
+  }
+
   /**
    * Frees the window unless that is done. All its ranks must call this, or {@link #free}.
    *
@@ -224,7 +242,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
    */
   @Override
   public void close() throws MPIException {
-    if (!isNull() && !MPI.isFinalized()) {
+    if (!isNull() && !isClosing && !MPI.isFinalized()) {
       free();
     }
   }
@@ -264,6 +282,12 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
     long bytes = Call.peekLong(value);
     return bytes == (int) bytes ? (Object) (int) bytes : (Object) bytes;
+  }
+
+  private void requireOrder(String function, Datatype type) throws MPIException {
+    if (hasSwappedPart && type != null && type.hasByteOrder) {
+      throw Buffers.swapped(function, "the buffer that a rank made the window over");
+    }
   }
 
   /** Follows a call that proves a lock epoch is open, so that a local flush is allowed. */
