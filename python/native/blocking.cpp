@@ -1,5 +1,6 @@
 #include "blocking.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -59,6 +60,15 @@ void ReleasedGil::reacquire(PyThreadState *thread) {
   ParkOnUnwind park;
   PyEval_RestoreThread(thread);
   park.is_armed = false;
+}
+
+void GilUntilWait::install_hook() {
+  auto *const set_hook =
+      reinterpret_cast<decltype(&MPIX_Set_wait_hook)>(dlsym(RTLD_DEFAULT, "MPIX_Set_wait_hook"));
+  const auto hook = [] {
+    if (GilUntilWait *holder = std::exchange(holder_, nullptr)) holder->thread_ = release();
+  };
+  is_hooked_ = set_hook != nullptr && set_hook(hook) == MPI_SUCCESS;
 }
 
 void end_blocked_calls_on_interrupt() {

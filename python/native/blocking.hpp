@@ -17,7 +17,7 @@ inline bool is_slow(std::int64_t bytes = 0) {
   return python_operator_count > 0 || bytes >= long_copy;
 }
 
-// For a call that is nearly always short: it yields only if there is a thread to yield to.
+// For a call that polls, and never waits: it yields only if there is a thread to yield to.
 inline bool has_company() {
   const PyThreadState *thread = PyThreadState_Get();
   return python_operator_count > 0 || thread->next != nullptr || thread->prev != nullptr;
@@ -31,11 +31,27 @@ class ReleasedGil {
     if (thread_ != nullptr) reacquire(thread_);
   }
 
- private:
+ protected:
   static PyThreadState *release();
   static void reacquire(PyThreadState *thread);
 
   PyThreadState *thread_;
+};
+
+// For a call with a fast path, which never waits. The library says when the call leaves that path.
+class GilUntilWait : ReleasedGil {
+ public:
+  explicit GilUntilWait(std::int64_t bytes = 0) : ReleasedGil(!is_hooked_ || is_slow(bytes)) {
+    if (thread_ == nullptr) holder_ = this;
+  }
+  ~GilUntilWait() { holder_ = nullptr; }
+
+  // Another MPI library has no hook, and then every such call gives up the lock at once.
+  static void install_hook();
+
+ private:
+  static inline bool is_hooked_ = false;
+  [[gnu::tls_model("initial-exec")]] static inline thread_local GilUntilWait *holder_ = nullptr;
 };
 
 // Python handles a signal only between its own instructions. After this, called on the main

@@ -2,6 +2,7 @@
 
 #include "blocking.hpp"
 #include "bytes.hpp"
+#include "exit.hpp"
 #include "indices.hpp"
 #include "memory.hpp"
 #include "requests.hpp"
@@ -46,6 +47,17 @@ std::int64_t merge_arrays(py::handle indices, py::handle values, std::int64_t it
                        reinterpret_cast<std::int64_t *>(merged_keys.address), merged_items.address);
 }
 
+MPI_Comm_delete_attr_function *python_delete_function = nullptr;
+
+int delete_while_python_runs(MPI_Comm comm, int keyval, void *value, void *state) {
+  return has_interpreter_ended() ? MPI_SUCCESS : python_delete_function(comm, keyval, value, state);
+}
+
+std::uintptr_t guard_delete_function(std::uintptr_t address) {
+  python_delete_function = reinterpret_cast<MPI_Comm_delete_attr_function *>(address);
+  return reinterpret_cast<std::uintptr_t>(delete_while_python_runs);
+}
+
 // What the package's Python code needs besides MPI's own functions.
 void add_helpers(py::module_ &module) {
   module.def("publish_class", [module = module.ptr()](const py::type &type) {
@@ -61,6 +73,9 @@ void add_helpers(py::module_ &module) {
     collect_abandoned_requests();
   });
   module.def("free_abandoned_requests", free_abandoned_requests);
+  module.def("watch_exit", watch_exit);
+  module.def("guard_delete_function", guard_delete_function);
+  module.def("keep_for_good", [](py::handle object) { object.inc_ref(); });
   module.def("count_python_operators", [](int change) { python_operator_count += change; });
   module.def("end_blocked_calls_on_interrupt", end_blocked_calls_on_interrupt);
 }
@@ -83,4 +98,5 @@ PYBIND11_MODULE(_native, module) {
     throw py::error_already_set();
   }
   add_helpers(module);
+  GilUntilWait::install_hook();
 }

@@ -54,7 +54,6 @@ void collect_abandoned_requests() {
 }
 
 void free_abandoned_requests() {
-  collect_abandoned_requests();
   for (Abandoned entry : std::exchange(abandoned, {})) MPI_Request_free(&entry.request);
 }
 

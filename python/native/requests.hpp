@@ -15,7 +15,7 @@ void abandon_request(HandleObject &request) noexcept;
 // Lets go of the abandoned requests that are complete.
 void collect_abandoned_requests();
 
-// Before MPI_Finalize. The buffers stay for good.
+// Before MPI_Finalize. The buffers stay for good, so this needs no interpreter.
 void free_abandoned_requests();
 
 // A sequence of requests, which get their new handles even if the call fails.

@@ -91,7 +91,7 @@ def _entry_point(function: Function, large: bool) -> str:
     general = ""
     if "shortcut" in function.flags:
         signature = prototype(function, large, "general_")
-        general = f"[[gnu::noinline]] static {signature} {{\n{body}}}\n"
+        general = f"[[gnu::noinline]] static {signature} {{\n  run_wait_hook();\n{body}}}\n"
         arguments = f"({', '.join(p.name for p in _passed(function))})"
         attempt = f"shortcut::{_implementation(function)}{arguments}"
         body = (
@@ -119,7 +119,7 @@ def chapter_files(api: Api) -> dict[str, str]:
         if any("inline" in function.flags for function in functions):
             includes.append(f"c/{chapter}/inline.hpp")
         if any("shortcut" in function.flags for function in functions):
-            includes.append(f"c/{chapter}/shortcuts.hpp")
+            includes += [f"c/{chapter}/shortcuts.hpp", "c/waiting/wait_hook.hpp"]
         files[f"api/{chapter}.cpp"] = (
             _BANNER
             + "".join(f'#include "{path}"\n' for path in includes)

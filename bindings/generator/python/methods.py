@@ -85,9 +85,12 @@ def result_of(call: Call) -> Result:
 
 
 def _releases_gil(call: Call) -> str:
+    sizes = " + ".join(call.sizes)
+    if "shortcut" in call.entry.function.flags:
+        return f"GilUntilWait released{{{sizes}}}"
     if "quick" in call.entry.flags:
-        return f"is_slow({' + '.join(call.sizes)})"
-    return "has_company()" if "brief" in call.entry.flags else "true"
+        return f"ReleasedGil released(is_slow({sizes}))"
+    return f"ReleasedGil released({'has_company()' if 'brief' in call.entry.flags else 'true'})"
 
 
 def _invocation(call: Call) -> list[str]:
@@ -107,7 +110,7 @@ def _invocation(call: Call) -> list[str]:
         *lines,
         "int error_code = MPI_SUCCESS;",
         "{",
-        f"  const ReleasedGil released({_releases_gil(call)});",
+        f"  {_releases_gil(call)};",
         f"  error_code = {callee}({values});",
         "}",
         *call.after,

@@ -73,7 +73,7 @@ def _other_forms(entry: Entry, owner: Class, functions: dict[str, Function]) -> 
             keywords = [k for k in entry.keywords or () if k.name != "status"]
             if any(p.kind.name == "info" for p in function.parameters):
                 keywords.append(Keyword("info", "INFO_NULL"))
-            flags = entry.flags if "quick" in entry.flags else entry.flags | {"brief"}
+            flags = entry.flags if owner.kind == "win" else entry.flags | {"brief"}
             forms.append(
                 replace(entry, name=name, function=function, keywords=tuple(keywords), flags=flags)
             )
@@ -96,6 +96,8 @@ def _add_extensions(api: Api, classes: dict[str, Class]) -> None:
     listed = {entry.function.name for owner in classes.values() for entry in owner.entries}
     for function in api.functions:
         if not function.name.startswith("MPIX_") or function.name in listed:
+            continue
+        if "c_only" in function.flags:
             continue
         kinds = {p.kind.name for p in function.parameters if p.is_input}
         owner = next((name for name in ("Win", "Comm") if name.lower() in kinds), "")

@@ -31,6 +31,7 @@ def _free(address: int) -> None:
 
 # A program may hold nothing but the address until it calls Free_mem.
 _allocations: dict[int, Allocation] = {}
+_native.keep_for_good(_allocations)
 
 
 def Alloc_mem(size: int, info: Info = _native.INFO_NULL) -> buffer:

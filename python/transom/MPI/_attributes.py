@@ -89,6 +89,7 @@ def _delete(handle: int, keyval: int, stored: int, state: int) -> int:
 
     code = as_error_code(run)
     if code == _native.SUCCESS:
+        _until_finalize.pop((handle, keyval), None)
         key.refused.discard(stored)
         key.discard(stored)
     else:
@@ -100,6 +101,19 @@ _COPY = ctypes.CFUNCTYPE(
     _INT, _WORD, _INT, _WORD, _WORD, ctypes.POINTER(_WORD), ctypes.POINTER(_INT)
 )(_copy)
 _DELETE = ctypes.CFUNCTYPE(_INT, _WORD, _INT, _WORD, _WORD)(_delete)
+_guarded_delete = _native.guard_delete_function(address_of(_DELETE))
+
+# The attributes that MPI_Finalize would delete, oldest first, by handle and key.
+_until_finalize: dict[tuple[int, int], tuple[int, int]] = {}
+
+
+def delete_lasting_attributes(comm: "HasAttributes") -> None:
+    """Does it ahead of MPI_Finalize, while their delete functions can still run."""
+    for handle, keyval in reversed(list(_until_finalize)):
+        if handle == comm.handle and (comm._key_space, keyval) in _keys:
+            comm.Delete_attr(keyval)
+        elif handle == comm.handle:
+            _delete(handle, keyval, *_until_finalize[handle, keyval])
 
 
 class HasAttributes(Handle):
@@ -126,7 +140,7 @@ class HasAttributes(Handle):
         """
         key = _Key(cls, copy_fn, delete_fn, nopython)
         key.token = _states.lend(key)
-        keyval = cls._create_keyval(address_of(_COPY), address_of(_DELETE), key.token)
+        keyval = cls._create_keyval(address_of(_COPY), _guarded_delete, key.token)
         _keys[cls._key_space, keyval] = key
         return keyval
 
@@ -162,6 +176,8 @@ class HasAttributes(Handle):
         except BaseException:
             key.discard(stored)
             raise
+        if self._is_predefined():
+            _until_finalize[self.handle, keyval] = stored, key.token
 
     def Delete_attr(self, keyval: int) -> None:
         """Removes a value."""

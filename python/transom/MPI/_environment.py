@@ -9,6 +9,7 @@ import threading
 
 from .. import _native
 from .._options import rc
+from ._attributes import delete_lasting_attributes
 from ._failures import abort_on_uncaught_exception, flush_output, is_running
 
 __all__ = ["Finalize", "Init", "Init_thread", "get_vendor"]
@@ -62,9 +63,13 @@ def get_vendor() -> tuple[str, tuple[int, int, int]]:
     return name.replace("Intel", "Intel MPI"), (major, minor, patch)
 
 
-def _finalize_at_exit() -> None:
-    if is_running():
-        Finalize()
+class _AfterExitHandlers:
+    """``atexit`` drops its handlers' arguments once they have all run, whatever their order."""
+
+    def __del__(self) -> None:
+        if is_running():
+            delete_lasting_attributes(_native.COMM_SELF)
+            delete_lasting_attributes(_native.COMM_WORLD)
 
 
 def start() -> None:
@@ -76,8 +81,10 @@ def start() -> None:
         Init_thread(_THREAD_LEVELS[rc.thread_level] if rc.threads else _native.THREAD_SINGLE)
     elif is_running():
         _raise_errors()
-    if starts_here if rc.finalize is None else rc.finalize:
-        atexit.register(_finalize_at_exit)
+    finalizes = bool(starts_here if rc.finalize is None else rc.finalize)
+    _native.watch_exit(finalizes)
+    if finalizes:
+        atexit.register(id, _AfterExitHandlers())
     abort_on_uncaught_exception()
     is_main_thread = threading.current_thread() is threading.main_thread()
     if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:

@@ -11,6 +11,7 @@ __all__ = ["Attach_buffer", "Detach_buffer"]
 
 # By the handle of the communicator or session, or None for the process.
 _attached: dict[int | None, tuple[Buffer, buffer]] = {}
+_native.keep_for_good(_attached)
 
 
 def _attach(owner: int | None, attach: Callable[[Buffer], None], buf: Buffer | None) -> None:

@@ -32,6 +32,7 @@ class _Memory:
 
 # By handle, since other ranks can reach a window whether or not any object here refers to it.
 _memories: dict[int, _Memory] = {}
+_native.keep_for_good(_memories)
 
 
 def _lend(memory: Buffer | None) -> buffer:

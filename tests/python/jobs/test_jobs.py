@@ -74,6 +74,64 @@ def test_a_wait_for_a_rank_that_has_exited_ends_the_job(script, wait):
     assert "rank 1 has called MPI_Finalize" in job.stderr
 
 
+def test_a_failed_rank_ends_a_job_that_never_waits_for_it(script):
+    job = run(script("sys.exit(3) if comm.rank == 1 else __import__('time').sleep(1000)"))
+    assert job.returncode == 3
+    assert "rank 1: Python exited with status 3" in job.stderr
+
+
+def test_ranks_that_fail_together_have_time_to_say_why(script):
+    program = script("""
+        if comm.rank == 0:
+            __import__("time").sleep(0.3)
+            print("usage")
+        sys.exit(2)
+        """)
+    job = run(program)
+    assert (job.returncode, job.stdout) == (2, "usage\n")
+
+
+def test_mpi_outlives_exit_handlers_and_destructors(script):
+    program = script(
+        """
+        import atexit, os
+        def free(when, win, write=os.write):
+            win.Free()
+            write(1, f"{when}\\n".encode())
+        atexit.register(lambda: free("early", windows[0]))
+        from transom import MPI
+        atexit.register(lambda: free("late", windows[1]))
+        windows = [MPI.Win.Allocate(8, comm=MPI.COMM_WORLD) for _ in range(4)]
+        class Owner:
+            def __del__(self, free=free, win=windows[2], comm=MPI.COMM_WORLD):
+                comm.allreduce(1)
+                free("del", win)
+        owner = Owner()
+        key = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, win: free("attribute", win))
+        MPI.COMM_SELF.Set_attr(key, windows[3])
+        MPI.Comm.Free_keyval(key)
+        """,
+        prelude="",
+    )
+    job = run(program, 1)
+    assert (job.returncode, job.stderr) == (0, "")
+    assert job.stdout.split() == ["late", "early", "attribute", "del"]
+
+
+def test_a_window_is_readable_after_its_interpreter_has_ended(script):
+    program = script("""
+        win = MPI.Win.Create(np.full(1_000_000, 7), 8, comm=comm)
+        if comm.rank == 0:
+            __import__("time").sleep(1)
+            seen = np.zeros(1_000_000, int)
+            win.Lock(1)
+            win.Get(seen, 1)
+            win.Unlock(1)
+            print(seen.sum())
+        """)
+    check_success(run(program), "7000000")
+
+
 @pytest.mark.parametrize("launch", [[], [MPIEXEC, "-n", "2"]], ids=["alone", "mpiexec"])
 def test_ctrl_c_ends_a_blocked_job(script, launch):
     # The thread runs only once the main one has given up the lock inside MPI.
