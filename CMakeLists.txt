@@ -51,6 +51,7 @@ include(cmake/Wrappers.cmake)
 
 add_subdirectory(core)
 add_subdirectory(bindings/c)
+add_subdirectory(bindings/support)
 if(TRANSOM_FORTRAN)
   add_subdirectory(fortran)
 endif()

@@ -23,11 +23,11 @@ INCLUDE = re.compile(r'\s*[#%]\s*include\s*["<]([^">]+)[">]')
 
 
 def forbidden_parts(part: str) -> set[str]:
-    """A part is a layer of the core, "shim" or a language."""
+    """A part is a layer of the core, "shim", "support" or a language."""
     if part in LAYERS:
-        return {*LAYERS[LAYERS.index(part) + 1 :], "shim", "mpi.h", *LANGUAGES}
+        return {*LAYERS[LAYERS.index(part) + 1 :], "shim", "support", "mpi.h", *LANGUAGES}
     if part == "shim":
-        return {"launcher", *LANGUAGES}
+        return {"launcher", "support", *LANGUAGES}
     return {*LAYERS, "shim", *LANGUAGES} - {part}
 
 
@@ -36,7 +36,9 @@ def part_of(path: Path) -> str:
     first, *rest = path.parts
     if first == "core":
         return rest[0]
-    return "shim" if first == "bindings" else first
+    if first == "bindings":
+        return "support" if rest[0] == "support" else "shim"
+    return first
 
 
 def included_part(root: Path, source: Path, name: str) -> str | None:
@@ -50,7 +52,7 @@ def included_part(root: Path, source: Path, name: str) -> str | None:
 
 
 def violations(root: Path) -> Iterator[str]:
-    for folder in ("core", "bindings/c", *LANGUAGES):
+    for folder in ("core", "bindings/c", "bindings/support", *LANGUAGES):
         for source in sorted((root / folder).rglob("*")):
             if source.suffix not in SUFFIXES:
                 continue

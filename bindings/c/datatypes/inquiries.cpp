@@ -31,6 +31,18 @@ void type_get_true_extent(DatatypeObject &datatype, IntegersOut true_lb, Integer
   true_extent.set(type.true_upper_bound() - type.true_lower_bound());
 }
 
+int type_measure(MPI_Datatype datatype, MPI_Count *size, MPI_Count *extent, MPI_Count *true_lb,
+                 MPI_Count *true_extent) {
+  DatatypeObject *object = find(datatype);
+  if (object == nullptr) return MPI_ERR_TYPE;
+  if (size == nullptr || extent == nullptr || true_lb == nullptr || true_extent == nullptr)
+    return MPI_ERR_ARG;
+  *size = object->type().size();
+  *extent = object->type().extent();
+  type_get_true_extent_x(*object, true_lb, true_extent);
+  return MPI_SUCCESS;
+}
+
 void get_count(const MPI_Status *status, DatatypeObject &datatype, IntegersOut count) {
   const MPI_Count bytes = status_bytes(*status);
   const MPI_Count size = datatype.type().size();
