@@ -85,5 +85,3 @@ foreach(example halo pipeline task_counter transpose)
                                              $<TARGET_FILE:example_${example}>)
   set_tests_properties(c.example.${example} PROPERTIES TIMEOUT 60)
 endforeach()
-
-add_test(NAME c.mirrors COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_mirrors.py)

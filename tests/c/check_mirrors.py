@@ -1,27 +1,36 @@
-"""Checks that each scenario of tests/c/rma has a mirror in every language, or a reason for none."""
+"""Runs a language's tests, and checks that the mirror of each C scenario ran and passed.
 
+check_mirrors.py LANGUAGE COMMAND...
+"""
+
+import os
 import re
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
-LANGUAGES = {"fortran": {".f", ".f90"}, "java": {".java"}, "python": {".py"}}
-COMMENT = re.compile(r"/\*.*?\*/|(?://|#|!(?!=))[^\n]*", re.DOTALL)
+TESTS = Path(__file__).resolve().parents[1]
+MIRRORED = (
+    "rma/*.c",
+    "one_sided/locks.c",
+    "one_sided/misuse.c",
+    "one_sided/threads.c",
+    "environment/errors.c",
+)
 
 
-def scenario_names(tests: Path) -> set[str]:
-    text = "".join(path.read_text() for path in (tests / "c" / "rma").glob("*.c"))
-    return set(re.findall(r"^SCENARIO\((\w+),", text, re.MULTILINE))
+def scenario_names() -> set[str]:
+    """Those flagged BY_NAME end the job, so they cannot run among the others."""
+    sources = [path for pattern in MIRRORED for path in (TESTS / "c").glob(pattern)]
+    text = "".join(path.read_text() for path in sources)
+    found = re.findall(r"^SCENARIO\((\w+),([^)]*)", text, re.MULTILINE)
+    return {name for name, flags in found if "BY_NAME" not in flags}
 
 
 def spelling(name: str) -> str:
     """The same for put_get_fence, putGetFence and test_put_get_fence."""
     return name.lower().replace("_", "").removeprefix("test")
-
-
-def words_in(folder: Path, suffixes: set[str]) -> set[str]:
-    sources = (path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
-    code = "\n".join(COMMENT.sub("", path.read_text()) for path in sources)
-    return {spelling(word) for word in re.findall(r"\w+", code)}
 
 
 def reasons_in(path: Path) -> dict[str, str]:
@@ -30,28 +39,32 @@ def reasons_in(path: Path) -> dict[str, str]:
     return {name.strip(): reason.strip() for name, _, reason in entries}
 
 
-def problems_in(folder: Path, names: set[str]) -> list[str]:
-    words = words_in(folder, LANGUAGES[folder.name])
-    reasons = reasons_in(folder / "unmirrored.txt")
+def problems_with(names: set[str], passed: set[str], reasons: dict[str, str]) -> list[str]:
     problems = [
         f"unmirrored.txt names {name}, which is no scenario" for name in reasons.keys() - names
     ]
     for name in names:
-        if spelling(name) not in words and not reasons.get(name):
-            problems.append(f"{name} has no mirror, and no '{name}: reason' in unmirrored.txt")
-        if spelling(name) in words and name in reasons:
+        if spelling(name) not in passed and not reasons.get(name):
+            problems.append(f"no mirror of {name} passed, and unmirrored.txt gives no reason")
+        if spelling(name) in passed and name in reasons:
             problems.append(f"{name} has a mirror, but unmirrored.txt lists it")
-    return [f"tests/{folder.name}: {problem}" for problem in sorted(problems)]
+    return sorted(problems) if names else ["tests/c has no scenario"]
 
 
 def main() -> int:
-    tests = Path(__file__).resolve().parents[1]
-    names = scenario_names(tests)
-    problems = [] if names else ["tests/c/rma has no scenario"]
-    for language in LANGUAGES:
-        if (tests / language).is_dir():
-            problems += problems_in(tests / language, names)
-    print("\n".join(problems) or f"{len(names)} scenarios are accounted for")
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    language, *command = sys.argv[1:]
+    with tempfile.NamedTemporaryFile("r") as report:
+        environment = os.environ | {"PASSED_SCENARIOS": report.name}
+        if status := subprocess.run(command, env=environment, check=False).returncode:
+            return status
+        passed = {spelling(name) for name in report.read().split()}
+    names = scenario_names()
+    reasons = reasons_in(TESTS / "c" / "unmirrored.txt")
+    reasons |= reasons_in(TESTS / language / "unmirrored.txt")
+    problems = [f"tests/{language}: {each}" for each in problems_with(names, passed, reasons)]
+    print("\n".join(problems) or f"the mirrors of {len(names - reasons.keys())} scenarios passed")
     return 1 if problems else 0
 
 
