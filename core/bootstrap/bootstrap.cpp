@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 #include "bootstrap/clients.hpp"
-#include "bootstrap/pmi_message.hpp"
+#include "bootstrap/launcher_variables.hpp"
 
 namespace transom::bootstrap {
 namespace {
@@ -40,22 +40,6 @@ class Alone final : public Bootstrap {
   std::map<std::string, std::string, std::less<>> values_;
 };
 
-bool is_set(const char *name) { return std::getenv(name) != nullptr; }
-
-/// Many jobs of one rank, where one job of many was meant, would give wrong answers quietly.
-void refuse_unusable_launcher() {
-  if (is_set("PMI_PORT")) {
-    fail(ErrorClass::other,
-         "the launcher offers PMI on a port (PMI_PORT), but Transom needs PMI_FD or PMIx: "
-         "leave out -pmi-port");
-  }
-  const char *tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  if (tasks != nullptr && parse_integer(tasks).value_or(1) > 1 && !is_set("PMI_RANK")) {
-    fail(ErrorClass::other, "srun started ", tasks,
-         " tasks with no way to find each other: give it --mpi=pmix or --mpi=pmi2");
-  }
-}
-
 }  // namespace
 
 void fail_unpublished(int rank, std::string_view key) {
@@ -68,6 +52,7 @@ int exit_status_of_abort(int status) {
 }
 
 std::unique_ptr<Bootstrap> connect() {
+  if (!is_set("PMI_FD") && are_launcher_variables_claimed()) return std::make_unique<Alone>();
   if (!is_set("PMI_FD") && !is_set("PMIX_RANK")) {
     refuse_unusable_launcher();
     return std::make_unique<Alone>();
@@ -75,7 +60,9 @@ std::unique_ptr<Bootstrap> connect() {
   // A launcher reads through a pipe, so stdio would hold back the lines before a hang or a crash.
   std::fflush(stdout);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  return is_set("PMI_FD") ? connect_pmi() : connect_pmix();
+  auto connection = is_set("PMI_FD") ? connect_pmi() : connect_pmix();
+  claim_launcher_variables();
+  return connection;
 }
 
 }  // namespace transom::bootstrap
