@@ -2,21 +2,25 @@
 
 #include <dlfcn.h>
 
+#include <initializer_list>
+
 #include "base/error.hpp"
 
 namespace transom {
 
 /// An optional library. It stays loaded, since it may leave threads and exit handlers behind.
+///
+/// What it needs is loaded first, from its own directory. Otherwise the program's RPATH, such as
+/// that of conda's Python, would supply those from another installation.
 class SharedLibrary {
  public:
-  /// The dynamic linker's choice comes before the one that the build found.
-  SharedLibrary(const char *title, const char *file_name, const char *path_at_build)
-      : title_(title) {
-    // Global, because its plug-ins look for its symbols there.
-    handle_ = dlopen(file_name, RTLD_NOW | RTLD_GLOBAL);
-    if (handle_ == nullptr) handle_ = dlopen(path_at_build, RTLD_NOW | RTLD_GLOBAL);
-    if (handle_ == nullptr) fail(ErrorClass::other, "cannot load ", title, ": ", dlerror());
-  }
+  /// File names, each after those that it needs.
+  using Names = std::initializer_list<const char *>;
+
+  /// `parts` must be of the same release, so one that the program has loaded already decides the
+  /// directory. `dependencies` are other projects' libraries.
+  SharedLibrary(const char *title, const char *file_name, const char *path_at_build, Names parts,
+                Names dependencies);
 
   template <class Function>
   Function *find(const char *name) const {

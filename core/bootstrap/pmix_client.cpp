@@ -21,7 +21,12 @@ namespace {
 
 /// The functions of libpmix, which only a job under a PMIx launcher pays to load.
 class Library {
-  SharedLibrary library_{"PMIx", "libpmix.so.2", TRANSOM_PMIX_LIBRARY};
+  SharedLibrary library_{
+      "PMIx",
+      "libpmix.so.2",
+      TRANSOM_PMIX_LIBRARY,
+      {},
+      {"libevent_core-2.1.so.7", "libevent_pthreads-2.1.so.7", "libhwloc.so.15", "libmunge.so.2"}};
 
  public:
   decltype(&PMIx_Init) init = library_.find<decltype(PMIx_Init)>("PMIx_Init");

@@ -1,6 +1,7 @@
 """What ranks start with: identity, environment, directory, processors and hosts."""
 
 import os
+import shutil
 import resource
 import shutil
 import socket
@@ -61,6 +62,21 @@ def test_a_script_may_run_programs_in_turn():
     assert len(lines("-n", 2, "sh", "-c", twice, PROBE)) == 2
 
 
+def test_the_processes_of_a_launcher_that_a_rank_runs_are_refused_too():
+    result = mpiexec("-n", 2, PROBE, f"system=PMI_SIZE=3 '{PROBE}' identify", "finalize")
+    assert result.returncode != 0 and "PMI_SIZE is 3" in result.stderr
+
+
+def test_libraries_in_the_programs_rpath_do_not_mix_with_the_systems(tmp_path):
+    program = shutil.copy(BUILD / "tests/launcher_libraries", tmp_path)
+    alone = run(program).stdout
+    (tmp_path / "own").mkdir()
+    for name in ("libucs.so.0", "libuct.so.0", "libhwloc.so.15", "libevent_core-2.1.so.7"):
+        empty = ("-shared", "-xc", "/dev/null", f"-Wl,-soname,{name}")
+        run("cc", *empty, "-o", tmp_path / "own" / name, check=True)
+    assert run(program).stdout == alone != ""
+
+
 def test_a_child_of_a_rank_is_a_job_of_its_own():
     output = lines("-n", 2, PROBE, f"system='{PROBE}' identify", "finalize")
     assert output == ["0/1 host 0 program 0"] * 2
@@ -70,6 +86,10 @@ def test_a_child_of_a_rank_is_a_job_of_its_own():
     ("variables", "advice"),
     [
         ({"SLURM_STEP_NUM_TASKS": "4"}, "--mpi=pmi2"),
+        ({"SLURM_STEP_NUM_TASKS": "4", "PMI_RANK": "0", "PMI_SIZE": "4"}, "--mpi=pmi2"),
+        ({"PMI_RANK": "0", "PMI_SIZE": "4"}, "PMI_SIZE is 4"),
+        ({"OMPI_COMM_WORLD_SIZE": "2"}, "neither PMI_FD nor PMIx"),
+        ({"PALS_RANKID": "1"}, "PALS_RANKID is 1"),
         ({"PMI_PORT": "unused"}, "-pmi-port"),
         ({"PMI_FD": "77", "PMI_RANK": "0", "PMI_SIZE": "2"}, "descriptor 77"),
         ({"PMI_FD": "77", "PMI_RANK": "x", "PMI_SIZE": "2"}, "PMI_RANK is 'x'"),
@@ -128,7 +148,7 @@ def test_help_version_and_accepted_options():
     assert lines(*accepted, "echo", "ran") == ["ran"]
 
 
-def test_binding():
+def test_binding(tmp_path):
     def processors(*options, **more):
         show = 'echo $PMI_RANK $(sed -n "s/Cpus_allowed_list://p" /proc/self/status)'
         return [line.split()[1] for line in lines(*options, "sh", "-c", show, **more)]
@@ -144,6 +164,10 @@ def test_binding():
     assert sorted(map(int, bound)) == sorted(allowed * 2)
     wide = ("--bind-to", "hwthread", "--map-by", f"slot:PE={len(allowed)}", "-n", 2)
     assert processors(*wide, **confined) == unbound
+    hostfile = tmp_path / "hosts"
+    for binding in ("hwthread", f"user:{allowed[0]},{allowed[-1]}"):
+        hostfile.write_text(f"localhost:2 binding={binding}\n")
+        assert processors("-f", hostfile, **confined) == [str(allowed[0]), str(allowed[-1])]
     last = {"preexec_fn": lambda: os.sched_setaffinity(0, allowed[-1:])}
     assert processors("--bind-to", "core", "-n", 2, **last) == [str(allowed[-1])] * 2
 

@@ -8,7 +8,11 @@ namespace transom::transport {
 
 /// The functions of libucp, which only a job that spans hosts pays to load.
 class UcxLibrary {
-  SharedLibrary library_{"UCX", "libucp.so.0", TRANSOM_UCX_LIBRARY};
+  SharedLibrary library_{"UCX",
+                         "libucp.so.0",
+                         TRANSOM_UCX_LIBRARY,
+                         {"libucm.so.0", "libucs.so.0", "libuct.so.0"},
+                         {"libibverbs.so.1", "librdmacm.so.1"}};
 
  public:
 #define TRANSOM_UCX_FUNCTION(name) decltype(&::name) name = library_.find<decltype(::name)>(#name)
