@@ -86,6 +86,11 @@ std::vector<std::vector<int>> bind_to(Level level, const Options & /*options*/, 
 }  // namespace
 
 std::vector<std::vector<int>> plan_binding(const Options &options, int ranks) {
+  if (const auto &lists = options.listed_processors; !lists.empty()) {
+    std::vector<std::vector<int>> processors(ranks);
+    for (int rank = 0; rank < ranks; ++rank) processors[rank] = lists[rank % lists.size()];
+    return processors;
+  }
   const Level level = binding_level(options);
   if (level == Level::none) return std::vector<std::vector<int>>(ranks);
   return bind_to(level, options, ranks);

@@ -45,17 +45,37 @@ Host parse_host(std::string_view word) {
   return host;
 }
 
+bool is_among(std::string_view key, std::string_view keys) {
+  return std::ranges::count(split(keys, " "), key) != 0;
+}
+
+void read_key(Host &host, std::string key, std::string_view value) {
+  std::ranges::replace(key, '-', '_');
+  if (is_among(key, "slots count cpu")) {
+    host.slots = parse_count(key, value);
+  } else if (is_among(key, "max_slots slots_max max_count count_max max_cpu cpu_max")) {
+    const int limit = parse_count(key, value);
+    if (host.slots == 0) host.slots = limit;
+  } else if (is_among(key, "user username user_name")) {
+    check_name(value);
+    host.user = value;
+  } else if (key == "port") {
+    host.port = text(parse_count(key, value));
+  } else if (key == "binding" && !value.empty()) {
+    host.binding = normalised(value);
+  } else if (is_among(key, "boards sockets sockets_per_board cores cores_per_socket")) {
+    parse_count(key, value);  // The machine's own topology is used.
+  } else {
+    fail(ErrorClass::argument, "expected slots=N, binding=LEVEL or user=NAME after the host, not '",
+         printable(key), "'");
+  }
+}
+
 Host parse_line(std::string_view first, std::string_view rest) {
   Host host = parse_host(first);
   const auto words = split(rest, text(blanks, '='));
   for (std::size_t at = 0; at < words.size(); at += 2) {
-    const std::string key = normalised(words[at]);
-    const bool is_limit = key == "max_slots" || key == "max-slots";
-    if (key != "slots" && key != "cpu" && !is_limit) {
-      fail(ErrorClass::argument, "expected slots=N after the host, not '", words[at], "'");
-    }
-    const int count = parse_count(key, at + 1 < words.size() ? words[at + 1] : "");
-    if (!is_limit || host.slots == 0) host.slots = count;
+    read_key(host, normalised(words[at]), at + 1 < words.size() ? words[at + 1] : "");
   }
   return host;
 }

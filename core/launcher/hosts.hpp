@@ -10,13 +10,18 @@ struct Host {
   std::string name;
   /// 0 if it was not given.
   int slots = 0;
+  /// These are empty if they were not given. The binding is in Hydra's words.
+  std::string binding{};
+  std::string user{};
+  std::string port{};
 
   bool operator==(const Host &) const = default;
 };
 
 /// "a,b:4".
 std::vector<Host> parse_host_list(std::string_view list);
-/// A host on each line, as "name", "name:4" or "name slots=4", with comments after "#".
+/// A host on each line, as "name", "name:4" or "name slots=4", and then any of Hydra's and
+/// Open MPI's other keys. Comments follow "#".
 std::vector<Host> parse_hostfile(std::string_view content);
 
 std::vector<Host> read_hostfile(const std::string &path);

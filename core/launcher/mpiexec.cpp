@@ -42,6 +42,7 @@ int run(const std::vector<std::string> &arguments) {
   const int ranks = settle_rank_counts(options);
   const auto remote = std::ranges::find_if_not(options.hosts, is_this_machine);
   const bool is_remote = remote != options.hosts.end();
+  if (!is_remote) apply_binding_of_hosts(options);
   if (options.profile_file.empty() && options.trace_file.empty()) {
     if (is_remote) hand_over(options, *remote);
     return run_job(options, ranks);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "bootstrap/pmi_message.hpp"
 #include "launcher/words.hpp"
 
 namespace transom::launcher {
@@ -120,6 +121,24 @@ void read_map_by(Parser &parser) {
     parser.options.map_by = parser.level(first);
   }
   parser.read_modifiers(std::span(words).subspan(used));
+}
+
+/// "0+1,2-3", as in Hydra.
+std::vector<std::vector<int>> parse_processor_lists(std::string_view lists) {
+  constexpr int most_processors = 1 << 16;
+  std::vector<std::vector<int>> processors;
+  for (const std::string_view list : split(lists, ",")) {
+    std::vector<int> &own = processors.emplace_back();
+    for (const std::string_view range : split(list, "+")) {
+      const int first = bootstrap::parse_integer(range.substr(0, range.find('-'))).value_or(-1);
+      const int last = bootstrap::parse_integer(range.substr(range.find('-') + 1)).value_or(-1);
+      if (first < 0 || last < first || last + std::ssize(own) >= most_processors) {
+        fail(ErrorClass::argument, "binding=user needs processor numbers, not '", range, "'");
+      }
+      for (int processor = first; processor <= last; ++processor) own.push_back(processor);
+    }
+  }
+  return processors;
 }
 
 void read_hosts(Parser &parser) {
@@ -262,6 +281,29 @@ Options parse_options(std::span<const std::string> arguments) {
     if (parser.options.request != Request::run || parser.rest.empty()) return parser.options;
     parser.next();
   }
+}
+
+void apply_binding_of_hosts(Options &options) {
+  std::string_view binding;
+  for (const Host &host : options.hosts) {
+    if (binding.empty()) binding = host.binding;
+    if (!host.binding.empty() && host.binding != binding) {
+      fail(ErrorClass::argument, "the hostfile has binding=", binding,
+           " and binding=", host.binding, ", but only Hydra can bind each host in its own way");
+    }
+  }
+  if (binding.empty()) return;
+  const std::string_view name = binding.substr(0, binding.find(':'));
+  const std::string_view detail = binding.substr(std::min(name.size() + 1, binding.size()));
+  options.bind_to = Level::none;
+  if (name == "user") {
+    options.listed_processors = parse_processor_lists(detail);
+    return;
+  }
+  Parser parser;
+  parser.option = "binding=";
+  options.bind_to = name == "rr" ? Level::hwthread : parser.level(name);
+  options.cores_per_rank = detail.empty() ? 1 : parse_count("the width of binding=", detail);
 }
 
 std::chrono::milliseconds parse_seconds(std::string_view what, std::string_view value) {

@@ -55,6 +55,8 @@ struct Options {
   /// Consecutive ranks go to different objects of this level.
   Level map_by = Level::none;
   int cores_per_rank = 1;
+  /// The processors of each rank in turn, if a hostfile lists them.
+  std::vector<std::vector<int>> listed_processors;
 
   std::vector<Host> hosts;
   std::string hostfile;
@@ -66,6 +68,8 @@ struct Options {
 
 /// Takes the arguments after the program's name. Fails with a message for the user.
 Options parse_options(std::span<const std::string> arguments);
+/// Takes on the binding that the hosts give, for a launcher that has one binding for all.
+void apply_binding_of_hosts(Options &options);
 std::chrono::milliseconds parse_seconds(std::string_view what, std::string_view value);
 std::string_view name_of(Level level);
 /// What ranks are bound to: --map-by implies a binding, unless --bind-to says otherwise.

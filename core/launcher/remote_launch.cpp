@@ -1,5 +1,6 @@
 #include "launcher/remote_launch.hpp"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "launcher/console.hpp"
 #include "launcher/supervision.hpp"
 
 namespace transom::launcher {
@@ -34,21 +36,25 @@ std::int64_t whole_seconds(const Options &options) {
 }
 
 /// Hosts without a slot count get one each in turn, as in Hydra, and -ppn overrides the counts.
-std::string host_list(const Options &options, bool one_slot_each) {
+int slots_of(const Host &host, const Options &options, Dialect dialect) {
+  if (dialect == Dialect::hydra && options.deals_ranks_to_hosts) return 1;
+  return std::max(options.ranks_per_host > 0 ? options.ranks_per_host : host.slots, 1);
+}
+
+Words host_options(const Options &options, Dialect dialect, const std::string &hostfile) {
+  if (!hostfile.empty()) return {dialect == Dialect::hydra ? "-f" : "--hostfile", hostfile};
   std::string list;
   for (const Host &host : options.hosts) {
-    const int slots = options.ranks_per_host > 0 ? options.ranks_per_host : host.slots;
-    list += text(list.empty() ? "" : ",", host.name, ':', one_slot_each ? 1 : std::max(slots, 1));
+    list += text(list.empty() ? "" : ",", host.name, ':', slots_of(host, options, dialect));
   }
-  return list;
+  return {dialect == Dialect::hydra ? "-hosts" : "--host", list};
 }
 
 std::string level_word(Level level, Dialect dialect) {
   return level == Level::package && dialect != Dialect::prrte ? "socket" : text(name_of(level));
 }
 
-Words hydra_options(const Options &options) {
-  Words words{"-hosts", host_list(options, options.deals_ranks_to_hosts)};
+Words hydra_options(const Options &options, Words words) {
   if (options.labels == Labels::rank) add(words, {"-prepend-rank"});
   if (options.labels == Labels::rank_and_stream) add(words, {"-prepend-pattern", "[1,%r]: "});
   if (const Level level = binding_level(options); level != Level::none) {
@@ -60,12 +66,16 @@ Words hydra_options(const Options &options) {
   return words;
 }
 
-Words open_mpi_options(const Options &options, Dialect dialect) {
+Words open_mpi_options(Options options, Dialect dialect, Words words) {
+  apply_binding_of_hosts(options);
+  if (!options.listed_processors.empty()) {
+    fail(ErrorClass::argument, "binding=user on other machines needs Hydra (mpiexec.hydra)");
+  }
   std::string policy = options.map_by != Level::none ? level_word(options.map_by, dialect) : "slot";
   if (options.deals_ranks_to_hosts) policy = "node";
   if (options.cores_per_rank > 1) policy += text(":PE=", options.cores_per_rank);
   const Level level = binding_level(options);
-  Words words{"--allow-run-as-root", "--host", host_list(options, false)};
+  words.insert(words.begin(), "--allow-run-as-root");
   add(words, {"--map-by", policy + ":OVERSUBSCRIBE"});
   add(words, {"--bind-to",
               level == Level::none ? "none" : level_word(level, dialect) + ":overload-allowed"});
@@ -108,9 +118,31 @@ void add_program(Words &words, const Options &options, const Program &program, D
 
 }  // namespace
 
-Words translate(const Options &options, Dialect dialect, const Environment &environment) {
-  Words words =
-      dialect == Dialect::hydra ? hydra_options(options) : open_mpi_options(options, dialect);
+std::string translate_hostfile(const Options &options, Dialect dialect) {
+  const bool is_hydra = dialect == Dialect::hydra;
+  std::string lines;
+  bool is_needed = false;
+  for (const Host &host : options.hosts) {
+    if (is_hydra && !host.port.empty()) {
+      fail(ErrorClass::argument, "Hydra takes no port= for host '", host.name,
+           "': give the port in ~/.ssh/config");
+    }
+    std::string keys;
+    if (!host.user.empty()) keys += text(is_hydra ? " user=" : " username=", host.user);
+    if (!host.port.empty()) keys += text(" port=", host.port);
+    if (is_hydra && !host.binding.empty()) keys += text(" binding=", host.binding);
+    is_needed = is_needed || !keys.empty();
+    lines +=
+        text(host.name, is_hydra ? ":" : " slots=", slots_of(host, options, dialect), keys, '\n');
+  }
+  return is_needed ? lines : "";
+}
+
+Words translate(const Options &options, Dialect dialect, const Environment &environment,
+                const std::string &hostfile) {
+  const Words hosts = host_options(options, dialect, hostfile);
+  Words words = dialect == Dialect::hydra ? hydra_options(options, hosts)
+                                          : open_mpi_options(options, dialect, hosts);
   for (const Program &program : options.programs) {
     if (&program != &options.programs.front()) add(words, {":"});
     add_program(words, options, program, dialect, environment);
@@ -141,7 +173,14 @@ void hand_over(const Options &options, const Host &remote) {
                          "install Hydra (mpiexec.hydra, Debian's package mpich) or PRRTE (prterun, "
                          "or Debian's openmpi-bin), or use srun inside a Slurm allocation"));
   }
-  Words command = translate(options, launcher->dialect, own_environment());
+  std::string hostfile;
+  if (const std::string lines = translate_hostfile(options, launcher->dialect); !lines.empty()) {
+    // The launcher inherits it, and nothing is left to remove.
+    const int file = memfd_create("hostfile", 0);
+    if (file < 0 || !write_all(file, lines)) fail_system("write a hostfile");
+    hostfile = text("/proc/", getpid(), "/fd/", file);
+  }
+  Words command = translate(options, launcher->dialect, own_environment(), hostfile);
   command.insert(command.begin(), launcher->path);
   unsetenv("MPIEXEC_TIMEOUT");
   if (launcher->dialect == Dialect::hydra && whole_seconds(options) > 0) {

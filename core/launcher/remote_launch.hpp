@@ -18,9 +18,13 @@ struct RemoteLauncher {
 
 std::optional<RemoteLauncher> find_remote_launcher();
 
-/// The same job in the other launcher's options. The environment is that of mpiexec.
+/// The hosts as that launcher's hostfile. Empty if a list on its command line can say it all.
+std::string translate_hostfile(const Options &options, Dialect dialect);
+/// The same job in the other launcher's options. The environment is that of mpiexec, and
+/// `hostfile` is the path of that hostfile, if there is one.
 std::vector<std::string> translate(const Options &options, Dialect dialect,
-                                   const Environment &environment);
+                                   const Environment &environment,
+                                   const std::string &hostfile = {});
 
 /// Becomes the first launcher found on PATH, or fails with what to install.
 [[noreturn]] void hand_over(const Options &options, const Host &remote);

@@ -135,6 +135,24 @@ TEST(Hostfile, ReadsTheFormsOfBothFamilies) {
   EXPECT_EQ(hosts, (std::vector<Host>{{"a", 0}, {"b", 4}, {"c", 2}, {"d", 3}, {"::1", 0}}));
 }
 
+TEST(Hostfile, PassesOnTheOtherKeysOfBothFamilies) {
+  Options options;
+  options.hosts = parse_hostfile("a:2 binding=core:2 user=ada\nb count=3 count-max=4 sockets=2");
+  EXPECT_EQ(translate_hostfile(options, Dialect::hydra), "a:2 user=ada binding=core:2\nb:3\n");
+  EXPECT_EQ(translate_hostfile(options, Dialect::prrte), "a slots=2 username=ada\nb slots=3\n");
+  apply_binding_of_hosts(options);
+  EXPECT_EQ(options.bind_to, Level::core);
+  EXPECT_EQ(options.cores_per_rank, 2);
+
+  options.hosts = parse_hostfile("a binding=user:0+2,4-6");
+  apply_binding_of_hosts(options);
+  EXPECT_EQ(options.listed_processors, (std::vector<std::vector<int>>{{0, 2}, {4, 5, 6}}));
+  for (const char *lines : {"a binding=user:x", "a binding=x", "a binding=core\nb binding=numa"}) {
+    options.hosts = parse_hostfile(lines);
+    EXPECT_THROW(apply_binding_of_hosts(options), Error) << lines;
+  }
+}
+
 TEST(Hostfile, NamesTheLineOfAMistake) {
   for (const char *line : {"b:0", "b:", "b slots", "b slots=x", "b c", "b,c", "$(b)", ":2"}) {
     const auto complaint = complaint_of([&] { parse_hostfile(text("a\r\n\r\n", line)); });
