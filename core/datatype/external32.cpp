@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "base/error.hpp"
 #include "datatype/arithmetic.hpp"
 #include "datatype/signature.hpp"
 #include "datatype/transfer.hpp"
@@ -42,7 +43,16 @@ void convert_in_place(std::byte *number) {
   std::memcpy(number, &to, sizeof to);
 }
 
-/// An integer that is narrower outside keeps its low bytes, as the standard prescribes.
+/// An integer that is narrower outside keeps its low bytes, so the others must say nothing more.
+void require_fit(const Numbers &numbers, const std::byte *native, const std::byte * /*external*/) {
+  const bool is_negative =
+      numbers.is_signed && native[numbers.external_size - 1] >= std::byte{0x80};
+  const auto is_filler = [=](std::byte byte) { return byte == std::byte(is_negative ? 0xff : 0); };
+  if (std::all_of(native + numbers.external_size, native + numbers.size, is_filler)) return;
+  fail(ErrorClass::conversion, "an integer of ", numbers.size, " bytes does not fit in the ",
+       numbers.external_size, " that external32 gives its type: use one such as MPI_INT64_T");
+}
+
 void write_external(const Numbers &numbers, std::byte *native, std::byte *external) {
   if (numbers.is_long_double) convert_in_place<Quad, long double>(native);
   std::reverse_copy(native, native + numbers.external_size, external);
@@ -84,6 +94,8 @@ void pack_external(const Buffer &from, std::byte *to) {
   if (from.bytes() == 0) return;
   std::vector<std::byte> packed(from.bytes());
   pack(from, 0, packed.data(), from.bytes());
+  if (external_size(*from.type) < from.type->size())
+    convert_all(*from.type, packed, to, require_fit);
   convert_all(*from.type, packed, to, write_external);
 }
 

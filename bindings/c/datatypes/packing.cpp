@@ -55,7 +55,14 @@ void pack_external(const char *datarep, const void *inbuf, MPI_Count incount,
                    IntegersOut position) {
   const datatype::Buffer from = checked_buffer(inbuf, incount, datatype, "inbuf");
   const MPI_Count bytes = external_bytes(datarep, incount, datatype);
-  datatype::pack_external(from, take(outbuf, outsize, position, bytes, "outbuf"));
+  const MPI_Count start = position.get();
+  std::byte *to = take(outbuf, outsize, position, bytes, "outbuf");
+  try {
+    datatype::pack_external(from, to);
+  } catch (...) {
+    position.set(start);
+    throw;
+  }
 }
 
 void unpack_external(const char *datarep, const void *inbuf, MPI_Count insize, IntegersOut position,

@@ -49,6 +49,18 @@ SCENARIO(external32_bytes, ONCE | PROMISE) {
   MPI_Type_free(&type);
 }
 
+SCENARIO(external32_refuses_what_it_cannot_hold, ONCE | PROMISE) {
+  const long values[] = {INT32_MIN, INT32_MAX, INT32_MAX + 1L};
+  char packed[12] = {0};
+  MPI_Aint position = 0;
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  CHECK_CAUSE(MPI_Pack_external("external32", values, 3, MPI_LONG, packed, 12, &position),
+              MPI_ERR_CONVERSION, "does not fit");
+  CHECK(position == 0 && packed[0] == 0);
+  CHECK_EQUAL(MPI_Pack_external("external32", values, 2, MPI_LONG, packed, 12, &position), 0);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
 SCENARIO(bad_packing, ONCE | PROMISE) {
   int values[2] = {1, 2}, packed[2] = {0, 0}, position = 4;
   MPI_Aint size;
