@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cfloat>
 #include <cstdint>
 #include <type_traits>
@@ -22,6 +23,28 @@ using Half = _Float16;
 #else
 using Half = Opaque<2>;
 #endif
+
+/// The upper half of a float, in which its arithmetic is done.
+class BFloat16 {
+ public:
+  BFloat16() = default;
+  /// Rounds to the nearest, and a tie to even. That could turn a NaN into an infinity.
+  explicit BFloat16(float value) {
+    const auto wide = std::bit_cast<std::uint32_t>(value);
+    const bool is_nan = (wide & 0x7fffffff) > 0x7f800000;
+    bits_ = (is_nan ? wide | 0x400000 : wide + 0x7fff + (wide >> 16 & 1)) >> 16;
+  }
+
+  BFloat16 operator+(BFloat16 other) const { return BFloat16(widened() + other.widened()); }
+  BFloat16 operator*(BFloat16 other) const { return BFloat16(widened() * other.widened()); }
+  bool operator<(BFloat16 other) const { return widened() < other.widened(); }
+  bool operator>(BFloat16 other) const { return widened() > other.widened(); }
+
+ private:
+  float widened() const { return std::bit_cast<float>(std::uint32_t{bits_} << 16); }
+
+  std::uint16_t bits_;
+};
 
 #if LDBL_MANT_DIG == 113
 using Quad = long double;

@@ -16,6 +16,7 @@ enum class Element : std::uint8_t {
   uint32,
   uint64,
   float16,
+  bfloat16,
   float32,
   float64,
   long_double,

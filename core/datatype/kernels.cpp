@@ -249,6 +249,7 @@ constexpr Tables::Tables(InstructionSet set) : set_(set) {
   add_integer<std::int64_t, std::uint64_t>(int64, uint64, logical64);
   add_signed<__int128_t, __uint128_t>(int128, logical128);
   add_real<Half, float16>(complex16);
+  add<BFloat16, sum, product, min, max>(bfloat16);
   add_real<float, float32>(complex32);
   add_real<double, float64>(complex64);
   add_real<long double, long_double>(long_double_complex);

@@ -67,6 +67,7 @@ constexpr Primitive primitives[] = {
     {0x47, "MPI_BYTE", uint8, 1, 1},
     {0x48, "MPI_INT16_T", int16, 2, 2},
     {0x49, "MPI_UINT16_T", uint16, 2, 2},
+    {0x4c, "MPIX_BFLOAT16", bfloat16, 2, 2},
     {0x50, "MPI_INT32_T", int32, 4, 4},
     {0x51, "MPI_UINT32_T", uint32, 4, 4},
     {0x58, "MPI_INT64_T", int64, 8, 8},

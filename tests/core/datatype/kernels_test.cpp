@@ -57,6 +57,19 @@ TEST(Kernels, RealsOfEveryWidth) {
   }
 }
 
+TEST(Kernels, BFloat16RoundsToEven) {
+  const auto result = [](Operation operation, std::uint16_t first, std::uint16_t second) {
+    return reduced<std::uint16_t>("MPIX_BFLOAT16", operation, first, second);
+  };
+  EXPECT_EQ(result(sum, 0x3f80, 0x4000), 0x4040) << "1 + 2 = 3";
+  EXPECT_EQ(result(sum, 0x4380, 0x3f80), 0x4380) << "256 + 1 = 256";
+  EXPECT_EQ(result(sum, 0x4381, 0x3f80), 0x4382) << "258 + 1 = 260";
+  EXPECT_EQ(result(product, 0x7f7f, 0x4000), 0x7f80) << "an overflow is infinite";
+  EXPECT_GT(result(sum, 0x7fff, 0x3f80) & 0x7fff, 0x7f80) << "a NaN stays one";
+  EXPECT_EQ(result(min, 0xbf80, 0xc000), 0xc000) << "-2 < -1";
+  EXPECT_EQ(result(max, 0xbf80, 0x3f80), 0x3f80) << "1 > -1";
+}
+
 TEST(Kernels, ATieGoesToTheLowerLocation) {
   using Pair = Located<double, int>;
   EXPECT_EQ(reduced<Pair>("MPI_DOUBLE_INT", max_location, {1, 7}, {2, 9}).location, 9);
