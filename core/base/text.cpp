@@ -16,6 +16,12 @@ void append(std::string &out, Hex part) {
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), part.value, 16).ptr);
 }
 
+std::uint64_t hash_of(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return hash;
+}
+
 std::string normalised(std::string_view value) {
   constexpr std::string_view blanks = " \t\r\n";
   const auto first = value.find_first_not_of(blanks);

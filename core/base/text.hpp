@@ -30,6 +30,9 @@ std::string text(const Parts &...parts) {
   return out;
 }
 
+/// FNV-1a, which every build works out alike.
+std::uint64_t hash_of(std::string_view bytes);
+
 /// Lower case, without the white space around it.
 std::string normalised(std::string_view value);
 

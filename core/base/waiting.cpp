@@ -17,7 +17,7 @@ namespace {
 constexpr unsigned spins_before_yielding = 128;
 constexpr Nanoseconds lock_nap = std::chrono::microseconds(50);
 
-bool ranks_outnumber_cores = false;
+std::atomic<bool> ranks_outnumber_cores{false};
 
 void relax_processor() {
 #if defined(__x86_64__)
@@ -31,7 +31,7 @@ void relax_processor() {
 
 void set_oversubscribed(bool oversubscribed) { ranks_outnumber_cores = oversubscribed; }
 
-bool is_oversubscribed() { return ranks_outnumber_cores; }
+bool is_oversubscribed() { return ranks_outnumber_cores.load(std::memory_order_relaxed); }
 
 bool Backoff::pause() {
   if (may_spin_ && spins_ < spins_before_yielding) {

@@ -91,6 +91,10 @@ namespace {
 
 Scheduler scheduler;
 
+std::string name_in_job(int peer) {
+  return text(transport::describe(peer), peer < transport::size() ? " of the job" : "");
+}
+
 }  // namespace
 
 void start_collectives() { transport::add_task(scheduler); }
@@ -229,11 +233,11 @@ void Collective::combine_on_arrival(int peer, const Combination &combination) {
 }
 
 std::string Collective::name_of(int peer) const {
-  if (communicator_ == nullptr) return text("rank ", peer, " of the job");
+  if (communicator_ == nullptr) return name_in_job(peer);
   const int rank = communicator_->group()->rank_of(peer);
   if (rank >= 0) return text("rank ", rank);
   const int remote_rank = communicator_->peers().rank_of(peer);
-  return remote_rank >= 0 ? text("remote rank ", remote_rank) : text("rank ", peer, " of the job");
+  return remote_rank >= 0 ? text("remote rank ", remote_rank) : name_in_job(peer);
 }
 
 std::string Collective::awaited_peer() const {

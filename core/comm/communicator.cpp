@@ -9,10 +9,10 @@
 
 namespace transom::comm {
 
-Communicator::Communicator(GroupPtr group, Context context, GroupPtr remote_group)
+Communicator::Communicator(const GroupPtr &group, Context context, const GroupPtr &remote_group)
     : context_(context),
-      group_(std::move(group)),
-      remote_group_(std::move(remote_group)),
+      group_(keep_connected(group)),
+      remote_group_(keep_connected(remote_group)),
       peers_(remote_group_ ? remote_group_.get() : group_.get()),
       rank_(group_->rank_of(transport::rank())),
       size_(group_->size()),

@@ -36,7 +36,7 @@ struct HostLayout;
 class Communicator {
  public:
   /// Local and cheap. Every member must give the same context, from one call of new_context().
-  Communicator(GroupPtr group, Context context, GroupPtr remote_group = nullptr);
+  Communicator(const GroupPtr &group, Context context, const GroupPtr &remote_group = nullptr);
   /// Takes the engine lock, to drop the messages that nobody received.
   ~Communicator();
   Communicator(const Communicator &) = delete;
@@ -45,6 +45,7 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool is_inter() const { return remote_group_ != nullptr; }
+  /// Whatever holds this pointer keeps the members of other jobs connected.
   const GroupPtr &group() const { return group_; }
   /// Null unless is_inter().
   const GroupPtr &remote_group() const { return remote_group_; }

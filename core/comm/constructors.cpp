@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "comm/algorithms.hpp"
+#include "comm/linking.hpp"
 #include "comm/protocol.hpp"
 #include "transport/engine.hpp"
 
@@ -26,9 +27,13 @@ Team team_of(Collective &collective, const Group &group) {
 /// A context for processes that share no communicator, only a name.
 class NamedContext {
  public:
-  NamedContext(std::string_view name, const std::vector<int> &job_ranks)
-      : context_(derive_context(derive_context(world_context, job_ranks),
-                                std::vector<int>(name.begin(), name.end()))) {}
+  NamedContext(std::string_view name, const Group &group)
+      : context_(derive_context(world_context, std::vector<int>(name.begin(), name.end()))) {
+    for (int member = 0; member < group.size(); ++member) {
+      const transport::ProcessName process = transport::name_of(group.job_rank(member));
+      context_ = derive_context(context_ ^ process.job, std::array{static_cast<int>(process.rank)});
+    }
+  }
   NamedContext(const NamedContext &) = delete;
   NamedContext &operator=(const NamedContext &) = delete;
   ~NamedContext() {
@@ -67,14 +72,20 @@ GroupPtr group_of_colour(const Group &parent, const std::vector<Choice> &choices
   return make_group(std::move(members));
 }
 
+Routine swap_with(Collective &bridge, int peer, Buffer ours, Buffer theirs) {
+  bridge.send(peer, ours);
+  bridge.receive(peer, theirs);
+  co_await bridge.round();
+}
+
 /// The leaders swap what they know on `bridge`, and each tells its own team.
-class Introduction {
+class Leaders {
  public:
-  Introduction(Team local, int leader, Collective *bridge, int remote_leader)
+  Leaders(Team local, int leader, Collective *bridge, int remote_leader)
       : local_(local), leader_(leader), bridge_(bridge), remote_leader_(remote_leader) {}
 
   void swap(const Buffer &ours, const Buffer &theirs) const {
-    if (local_.rank() == leader_) bridge_->run(swap_between_leaders(ours, theirs));
+    if (local_.rank() == leader_) bridge_->run(swap_with(*bridge_, remote_leader_, ours, theirs));
     tell_team(theirs);
   }
 
@@ -87,12 +98,6 @@ class Introduction {
   }
 
  private:
-  Routine swap_between_leaders(Buffer ours, Buffer theirs) const {
-    bridge_->send(remote_leader_, ours);
-    bridge_->receive(remote_leader_, theirs);
-    co_await bridge_->round();
-  }
-
   void tell_team(const Buffer &data) const {
     local_.collective().run(algorithms::broadcast(local_, data, leader_));
   }
@@ -103,11 +108,9 @@ class Introduction {
   int remote_leader_;
 };
 
-void require_disjoint(const Group &local, const Group &remote) {
-  const GroupPtr shared = intersect(local, remote);
-  if (shared->size() == 0) return;
-  fail(ErrorClass::group, "the two groups of an intercommunicator must be disjoint, but rank ",
-       shared->job_rank(0), " of the job is in both");
+/// Orders processes alike everywhere, as their numbers in this process do not.
+transport::ProcessName first_name_in(const Group &group) {
+  return transport::name_of(group.job_rank(0));
 }
 
 }  // namespace
@@ -167,7 +170,8 @@ CommunicatorPtr create_among(Communicator &parent, const GroupPtr &group, int ta
 
 CommunicatorPtr create_among(const GroupPtr &group, std::string_view tag) {
   if (!group->contains(transport::rank())) return nullptr;
-  const NamedContext context(tag, group->job_ranks());
+  const GroupPtr connected = keep_connected(group);
+  const NamedContext context(tag, *group);
   Collective collective(nullptr, context.get(), 0);
   return create_through(collective, group);
 }
@@ -180,31 +184,48 @@ CommunicatorPtr connect(Communicator &local, int local_leader, Communicator *bri
     across.emplace(bridge, bridge->context(Channel::bridge), tag);
     remote_leader = bridge->peers().job_rank(remote_leader);
   }
-  const Introduction introduction(team_of(within, *local.group()), local_leader,
-                                  across ? &*across : nullptr, remote_leader);
+  const Leaders leaders(team_of(within, *local.group()), local_leader, across ? &*across : nullptr,
+                        remote_leader);
+  struct Side {
+    /// Zero if the members are of several jobs.
+    std::uint64_t job;
+    std::int64_t size;
+  };
+  const Side own_side{local.group()->has_foreign_members() ? 0 : transport::job_id(), local.size()};
+  Side other_side{};
+  leaders.swap(bytes_of(own_side), bytes_of(other_side));
+  if (own_side.job == 0 || own_side.job != other_side.job) {
+    return link(local, local_leader, [&](const std::string &ours) {
+      std::size_t length = 0;
+      across->run(swap_with(*across, remote_leader, bytes_of(ours.size()), bytes_of(length)));
+      std::string theirs(length, '\0');
+      across->run(swap_with(*across, remote_leader, {ours.data(), std::ssize(ours)},
+                            {theirs.data(), std::ssize(theirs)}));
+      return theirs;
+    });
+  }
   const std::vector<int> ours = local.group()->job_ranks();
-  const int size = local.size();
-  int remote_size = 0;
-  introduction.swap(bytes_of(size), bytes_of(remote_size));
+  const std::int64_t remote_size = other_side.size;
   if (remote_size < 1 || remote_size > transport::size())
     fail(ErrorClass::internal, "the remote leader has a group of ", remote_size, " ranks");
   std::vector<int> theirs(remote_size);
-  introduction.swap(bytes_of(ours), bytes_of(theirs));
+  leaders.swap(bytes_of(ours), bytes_of(theirs));
   const GroupPtr remote = make_group(std::move(theirs));
   require_disjoint(*local.group(), *remote);
-  return std::make_shared<Communicator>(local.group(), introduction.agree_on_context(), remote);
+  return std::make_shared<Communicator>(local.group(), leaders.agree_on_context(), remote);
 }
 
 CommunicatorPtr connect(const GroupPtr &local, int local_leader, const GroupPtr &remote,
                         int remote_leader, std::string_view tag) {
   require_disjoint(*local, *remote);
-  const bool is_local_first = local->job_rank(0) < remote->job_rank(0);
-  const GroupPtr both = is_local_first ? unite(*local, *remote) : unite(*remote, *local);
-  const NamedContext context(tag, both->job_ranks());
+  const bool is_local_first = first_name_in(*local) < first_name_in(*remote);
+  const GroupPtr both =
+      keep_connected(is_local_first ? unite(*local, *remote) : unite(*remote, *local));
+  const NamedContext context(tag, *both);
   Collective collective(nullptr, context.get(), 1);
-  const Introduction introduction(team_of(collective, *local), local_leader, &collective,
-                                  remote->job_rank(remote_leader));
-  return std::make_shared<Communicator>(local, introduction.agree_on_context(), remote);
+  const Leaders leaders(team_of(collective, *local), local_leader, &collective,
+                        remote->job_rank(remote_leader));
+  return std::make_shared<Communicator>(local, leaders.agree_on_context(), remote);
 }
 
 CommunicatorPtr merge(Communicator &inter, bool high) {
@@ -212,11 +233,12 @@ CommunicatorPtr merge(Communicator &inter, bool high) {
   const Scope scope{collective, inter};
   const Group &local = *inter.group();
   // The side with the lower choice comes first.
-  Choice ours{high ? 1 : 0, local.job_rank(0), new_context()};
+  Choice ours{high ? 1 : 0, 0, new_context()};
   Choice theirs{};
   collective.run(algorithms::broadcast(scope.local(), bytes_of(ours), 0));
   collective.run(swap_sides(scope, bytes_of(ours), bytes_of(theirs)));
-  const bool is_first = std::pair(ours.colour, ours.key) < std::pair(theirs.colour, theirs.key);
+  const bool is_first = std::pair(ours.colour, first_name_in(local)) <
+                        std::pair(theirs.colour, first_name_in(inter.peers()));
   return std::make_shared<Communicator>(
       is_first ? unite(local, inter.peers()) : unite(inter.peers(), local),
       std::min(ours.context, theirs.context));

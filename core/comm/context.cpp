@@ -19,10 +19,12 @@ std::uint64_t mix(std::uint64_t value) {
 }  // namespace
 
 Context new_context() {
-  // Serials 0 and 1 would give the world's and self's. Even a job of a million ranks has 2^40 each.
+  // Each job starts at a random place among 2^58. Even a job of a
+  // million ranks has 2^39 for each of them.
   static std::atomic<std::uint64_t> next_serial{2};
   const std::uint64_t serial = next_serial.fetch_add(1, std::memory_order_relaxed);
-  return (serial * transport::size() + transport::rank()) * context_spacing;
+  const std::uint64_t start = transport::job_id() >> 6;
+  return (start + serial * transport::size() + transport::rank()) * context_spacing;
 }
 
 Context derive_context(Context from, std::span<const int> values) {

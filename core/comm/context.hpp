@@ -5,8 +5,8 @@
 
 namespace transom::comm {
 
-/// Keeps one communicator's messages apart from all others. It holds the job rank of the process
-/// that issued it and a serial number, so agreeing on one takes a broadcast and no search.
+/// Keeps one communicator's messages apart from all others. It holds the job and rank of the
+/// process that issued it and a serial number, so agreeing on one takes a broadcast and no search.
 using Context = std::uint64_t;
 
 /// The kinds of traffic on a communicator. Each is matched in its own context: the communicator's

@@ -3,8 +3,61 @@
 #include <algorithm>
 #include <numeric>
 
+#include "transport/engine.hpp"
+
 namespace transom::comm {
 namespace {
+
+void for_each_foreign(const Group &group, FunctionRef<void(int)> visit) {
+  for (int member = 0; member < group.size(); ++member) {
+    if (group.job_rank(member) >= transport::size()) visit(group.job_rank(member));
+  }
+}
+
+/// Owns a group for an aliasing pointer.
+class Keeper {
+ public:
+  explicit Keeper(GroupPtr group) : group_(std::move(group)) {}
+  Keeper(const Keeper &) = delete;
+  Keeper &operator=(const Keeper &) = delete;
+
+  const Group &group() const { return *group_; }
+
+ private:
+  GroupPtr group_;
+};
+
+struct PinnedGroup : Keeper {
+  explicit PinnedGroup(GroupPtr members) : Keeper(std::move(members)) {
+    for_each_foreign(group(), [](int peer) { transport::pin_number(peer); });
+  }
+  ~PinnedGroup() {
+    for_each_foreign(group(), [](int peer) { transport::unpin_number(peer); });
+  }
+};
+
+struct ConnectedGroup : Keeper {
+  explicit ConnectedGroup(GroupPtr members) : Keeper(std::move(members)) {
+    const transport::EngineLock lock;
+    for_each_foreign(group(), [](int peer) {
+      if (transport::is_connected(peer)) return;
+      fail(ErrorClass::group, "the group holds ", transport::describe(peer),
+           ", with which this process no longer shares a communicator");
+    });
+    for_each_foreign(group(), [](int peer) { transport::hold_connection(peer); });
+  }
+  ~ConnectedGroup() {
+    const transport::EngineLock lock;
+    for_each_foreign(group(), [](int peer) { transport::release_connection(peer); });
+  }
+};
+
+template <class Kind>
+GroupPtr keep_as(GroupPtr group) {
+  if (!group->has_foreign_members()) return group;
+  const auto keeper = std::make_shared<Kind>(std::move(group));
+  return {keeper, &keeper->group()};
+}
 
 /// Appends the members of `from` that are in `other`, or else those that are not.
 void select(const Group &from, const Group &other, bool in_other, std::vector<int> &job_ranks) {
@@ -47,8 +100,24 @@ std::vector<int> Group::job_ranks() const {
   return all;
 }
 
+bool Group::has_foreign_members() const {
+  if (size_ == 0) return false;
+  const int highest = job_ranks_.empty() ? std::max(first_, job_rank(size_ - 1))
+                                         : job_ranks_[sorted_members_.back()];
+  return highest >= transport::size();
+}
+
 GroupPtr make_group(std::vector<int> job_ranks) {
-  return std::make_shared<const Group>(std::move(job_ranks));
+  return keep_as<PinnedGroup>(std::make_shared<const Group>(std::move(job_ranks)));
+}
+
+GroupPtr keep_connected(const GroupPtr &group) {
+  // A new keeper for each duplicate must not hold a chain of the earlier ones.
+  return group != nullptr ? keep_as<ConnectedGroup>(without_connections(group)) : nullptr;
+}
+
+GroupPtr without_connections(GroupPtr group) {
+  return group->has_foreign_members() ? make_group(group->job_ranks()) : std::move(group);
 }
 
 Likeness compare(const Group &a, const Group &b) {
@@ -78,6 +147,13 @@ GroupPtr subtract(const Group &a, const Group &b) {
   std::vector<int> job_ranks;
   select(a, b, false, job_ranks);
   return make_group(std::move(job_ranks));
+}
+
+void require_disjoint(const Group &local, const Group &remote) {
+  const GroupPtr shared = intersect(local, remote);
+  if (shared->size() == 0) return;
+  fail(ErrorClass::group, "the two groups of an intercommunicator must be disjoint, but ",
+       transport::describe(shared->job_rank(0)), " is in both");
 }
 
 }  // namespace transom::comm

@@ -18,8 +18,7 @@ bool spans_hosts(const Group &group) {
 }  // namespace
 
 std::unique_ptr<const HostLayout> lay_out(const Group &group) {
-  static const bool job_spans_hosts = spans_hosts(Group(0, transport::size()));
-  if (!job_spans_hosts || !spans_hosts(group)) return nullptr;
+  if (!transport::has_other_hosts() || !spans_hosts(group)) return nullptr;
 
   auto layout = std::make_unique<HostLayout>();
   std::unordered_map<int, int> index_of_host;

@@ -87,6 +87,11 @@ class Protocol final : public transport::Receiver {
     }
   }
 
+  void reset_peer(int peer) {
+    if (peer >= std::ssize(peers_)) peers_.resize(peer + 1);
+    peers_[peer] = {};
+  }
+
   [[gnu::flatten]] void receive(const Fragment &fragment) override {
     const auto header = fragment.header_as<wire::Basic>();
     if (header.kind() == Kind::eager) [[likely]]
@@ -350,6 +355,8 @@ void start_protocol() {
   protocol = new Protocol;
   transport::set_receiver(transport::Protocol::matching, *protocol);
 }
+
+void add_foreign_peer(int peer) { protocol->reset_peer(peer); }
 
 void close_context(Context context) {
   const Lane *wildcard = find_context(context);

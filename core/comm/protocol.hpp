@@ -9,6 +9,8 @@
 namespace transom::comm {
 
 void start_protocol();
+/// Needs the engine lock. The number may have been another process's before.
+void add_foreign_peer(int peer);
 
 /// Needs the engine lock. Drops the eager messages that wait in a context, and then its queues.
 void close_context(Context context);

@@ -21,6 +21,7 @@ class SendBuffer::Message final : public Send, public Entry, public Pooled {
     unlink();
     owner_->used_bytes_ -= buffer().bytes() + overhead_bytes;
     owner_->complete_flushes();
+    transport::release_connection(address().peer);
     delete this;
   }
 
@@ -73,6 +74,8 @@ void SendBuffer::send(const Address &to, const Buffer &data) {
   datatype::pack(data, 0, message->buffer().address, bytes);
 
   const transport::EngineLock lock;
+  // The program may free the communicator before the message has left.
+  transport::hold_connection(to.peer);
   pending_.push_back(*message);
   message.release()->start();
 }

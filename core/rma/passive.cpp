@@ -82,8 +82,7 @@ void Window::lock(LockKind kind, int rank, bool is_unchecked) {
   }
   epoch_ = Epoch::none;
   may_hold_locks_ = true;
-  locks_quickly_ =
-      std::ssize(transport::ranks_on_this_host()) == transport::size() && !are_locks_forbidden_;
+  locks_quickly_ = !transport::has_other_hosts() && !are_locks_forbidden_;
   target.claim = is_unchecked                  ? Claim::unchecked_lock
                  : kind == LockKind::exclusive ? Claim::exclusive_lock
                                                : Claim::shared_lock;

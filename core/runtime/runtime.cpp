@@ -32,6 +32,7 @@ void start() {
 void stop() {
   // Other ranks may use this one's windows until they too have got here.
   transport::begin_leaving();
+  transport::leave_other_jobs();
   comm::last_barrier();
   comm::stop();
   transport::stop();

@@ -2,33 +2,36 @@
 
 #include <utility>
 
-#include "transport/engine.hpp"
+#include "transport/state.hpp"
 
 namespace transom::transport {
 namespace {
 
-struct DepartureHeader {
-  Departures::Question question;
-  std::uint64_t is_answer;
-};
+using Kind = DepartureHeader::Kind;
 
 /// Dropped if there is no room, since a held answer could outlast its asker and block our exit.
 void answer(int peer, Departures::Question question) {
-  const DepartureHeader header{question, 1};
+  const DepartureHeader header{Kind::answer, question};
   try_send({peer, Protocol::departure, Urgency::normal, header}, {});
 }
 
 }  // namespace
 
 Departures::Question Departures::ask(int peer) {
-  const DepartureHeader header{++last_question_, 0};
+  const DepartureHeader header{Kind::question, ++last_question_};
   send({peer, Protocol::departure, Urgency::normal, header});
   return last_question_;
 }
 
 bool Departures::is_answered(int peer, Question question) const {
   const auto found = answers_.find(peer);
-  return found != answers_.end() && found->second >= question;
+  return (found != answers_.end() && found->second >= question) ||
+         state->connections.has_left(peer);
+}
+
+void Departures::forget(int peer) {
+  unanswered_.erase(peer);
+  answers_.erase(peer);
 }
 
 void Departures::begin_leaving() {
@@ -38,12 +41,14 @@ void Departures::begin_leaving() {
 
 void Departures::receive(const Fragment &fragment) {
   const auto header = fragment.header_as<DepartureHeader>();
-  if (header.is_answer != 0) {
-    answers_[fragment.source] = header.question;
+  if (header.kind > Kind::answer) {
+    state->connections.receive(fragment.source, header);
+  } else if (header.kind == Kind::answer) {
+    answers_[fragment.source] = header.number;
   } else if (stage_ == Stage::working) {
-    unanswered_[fragment.source] = header.question;
+    unanswered_[fragment.source] = header.number;
   } else if (stage_ == Stage::leaving) {
-    answer(fragment.source, header.question);
+    answer(fragment.source, header.number);
   }
 }
 

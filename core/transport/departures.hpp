@@ -8,6 +8,30 @@
 
 namespace transom::transport {
 
+/// The header of every message of Protocol::departure.
+struct DepartureHeader {
+  enum class Kind : std::uint64_t {
+    question,
+    answer,
+    /// To a foreign process: this one has called MPI_Finalize.
+    leaving,
+    /// To a foreign process: nothing follows. The number counts the introductions that it settles.
+    goodbye,
+    /// From the network channel itself: the way to that foreign process is broken.
+    loss,
+  };
+
+  Kind kind;
+  std::uint64_t number;
+};
+
+/// Whether this header ends what its sender has for its receiver, until they are introduced again.
+inline bool is_goodbye(Protocol protocol, std::span<const std::byte> header) {
+  return protocol == Protocol::departure &&
+         Fragment{0, header, {}, 0, true}.header_as<DepartureHeader>().kind ==
+             DepartureHeader::Kind::goodbye;
+}
+
 /// Learns that a peer has called MPI_Finalize. The answer to a question comes only then, and after
 /// all else that the peer has sent or has done about our earlier messages. So whatever still awaits
 /// that peer will wait for ever. Everything here needs the engine lock.
@@ -17,6 +41,7 @@ class Departures final : public Receiver {
 
   Question ask(int peer);
   bool is_answered(int peer, Question question) const;
+  void forget(int peer);
 
   /// This rank will start no more communication.
   void begin_leaving();

@@ -7,14 +7,19 @@
 #include "datatype/buffer.hpp"
 #include "memory/shared_file.hpp"
 #include "transport/message.hpp"
+#include "transport/processes.hpp"
 
-// The process's one engine of ordered, reliable messages. Peers are ranks of the job, this one too.
+// The process's one engine of ordered, reliable messages. Peers are as in processes.hpp, this
+// process too.
 namespace transom::transport {
 
 int rank();
 int size();
-/// Ranks with the same number share memory.
+/// Peers with the same number share memory.
 int host_of(int peer);
+/// Whether this process has ever had a peer on another host.
+bool has_other_hosts();
+/// Those of this job only.
 const std::vector<int> &ranks_on_this_host();
 /// The shared memory of a peer on this host.
 memory::SharedFile &file_of(int peer);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <atomic>
 #include <vector>
 
@@ -37,7 +39,42 @@ struct Mailbox {
   }
 };
 
-/// The ranks that share this rank's memory, and their mailboxes.
+/// The mailboxes of one job's ranks on this host.
+class Mailboxes {
+ public:
+  /// Indexed by the processor's number.
+  using Processors = std::array<std::atomic<bool>, CPU_SETSIZE>;
+
+  struct alignas(Mailbox) Header {
+    std::atomic<int> arrived;
+    Doorbell all_arrived;
+    /// Those that any rank may run on.
+    Processors processors;
+    Processors occupied;
+  };
+
+  static std::uint64_t bytes_for(std::size_t ranks) {
+    return sizeof(Header) + ranks * sizeof(Mailbox);
+  }
+
+  Mailboxes() = default;
+  Mailboxes(int file, int ranks);
+
+  int size() const { return size_; }
+  Header &header() const { return *reinterpret_cast<Header *>(mapping_.data()); }
+  Mailbox &operator[](int local_rank) const {
+    return reinterpret_cast<Mailbox *>(mapping_.data() + sizeof(Header))[local_rank];
+  }
+
+ private:
+  Mapping mapping_;
+  int size_ = 0;
+};
+
+/// Whether these jobs' ranks outnumber the processors that they may use between them.
+bool outnumber_processors(std::span<const Mailboxes *const> jobs);
+
+/// The ranks of this job that share this rank's memory.
 class Host {
  public:
   /// Publishes what join() needs. A fence of the launcher must come between the two.
@@ -45,23 +82,20 @@ class Host {
   void join(bootstrap::Bootstrap &launcher);
 
   const std::vector<int> &members() const { return members_; }
-  /// Negative for a rank of another host.
-  int local_rank_of(int peer) const { return local_ranks_[peer]; }
-  Mailbox &mailbox(int local_rank) const { return mailboxes_[local_rank]; }
+  int own_local_rank() const { return own_local_rank_; }
+  const Mailboxes &mailboxes() const { return mailboxes_; }
   Mailbox &own_mailbox() const { return *own_mailbox_; }
 
  private:
-  struct Header;
   memory::host_file::Plan plan() const;
-  void meet(Header &header) const;
+  void meet() const;
 
   std::vector<int> members_;
-  std::vector<int> local_ranks_;
+  int own_local_rank_ = 0;
   /// Until join().
   FileDescriptor file_;
   std::unique_ptr<Handover> handover_;
-  Mapping mapping_;
-  Mailbox *mailboxes_ = nullptr;
+  Mailboxes mailboxes_;
   Mailbox *own_mailbox_ = nullptr;
 };
 

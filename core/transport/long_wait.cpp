@@ -54,10 +54,12 @@ std::optional<int> LongWait::find_departed() const {
 void LongWait::end_job(int departed) const {
   constexpr int status = static_cast<int>(ErrorClass::other);
   std::fflush(stdout);
-  std::fputs(text("Transom: rank ", state->rank, ": a wait cannot end, because rank ", departed,
-                  " has called MPI_Finalize: ", current_call, " ", subject_(), "\n")
-                 .c_str(),
-             stderr);
+  std::fputs(
+      text("Transom: rank ", state->rank, ": a wait cannot end, because ", describe(departed),
+           " has called MPI_Finalize", departed < state->size ? "" : " or disconnected", ": ",
+           current_call, " ", subject_(), "\n")
+          .c_str(),
+      stderr);
   state->launcher.abort(status);
   _exit(status);
 }

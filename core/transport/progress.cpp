@@ -116,11 +116,13 @@ void run_progress_thread(Mailbox &mailbox) {
 
 }  // namespace
 
+bool serve_channels() noexcept { return serve(); }
+
 void start_progress_thread() {
-  if (state->network) {
+  if (state->network && !state->watcher) {
     state->watcher = std::make_unique<Watcher>(*state->network, state->host.own_mailbox(), serve);
   }
-  if (state->size > 1) {
+  if ((state->size > 1 || state->has_met_other_jobs) && !state->progress_thread.joinable()) {
     state->progress_thread = start_library_thread(
         "transom", [&mailbox = state->host.own_mailbox()] { run_progress_thread(mailbox); });
   }
@@ -129,7 +131,10 @@ void start_progress_thread() {
 void begin_leaving() {
   const EngineLock lock;
   state->departures.begin_leaving();
+  state->connections.begin_leaving();
 }
+
+void leave_other_jobs() { state->connections.leave(); }
 
 void stop() {
   {
@@ -145,12 +150,13 @@ void stop() {
     }
     // Nobody closes a connection until every rank has had its last message. The watcher serves.
     state->watcher->take_over();
-    state->launcher.fence();
+    if (state->job_spans_hosts()) state->launcher.fence();
   }
   state->is_stopping = true;
   wake_service(state->rank);
   if (state->progress_thread.joinable()) state->progress_thread.join();
   state->watcher.reset();
+  state->connections.lifelines.reset();
   state->network.reset();
 }
 

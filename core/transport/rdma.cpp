@@ -5,7 +5,7 @@
 namespace transom::transport {
 
 bool has_rdma_to(int peer) {
-  return state->host.local_rank_of(peer) < 0 && state->network->has_rdma_to(peer);
+  return state->table[peer].mailbox == nullptr && state->network->has_rdma_to(peer);
 }
 
 std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach) {

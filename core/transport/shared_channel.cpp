@@ -9,6 +9,9 @@ namespace transom::transport {
 namespace {
 
 constexpr int fragments_per_poll = 64;
+/// In a label, in place of a rank. The sender's name then follows the header.
+constexpr std::uint32_t foreign_source = (1 << 22) - 1;
+static_assert(max_header_bytes + sizeof(ProcessName) < 128, "a label has seven bits for both");
 
 /// A message of middling size is cut finer, so that the reader copies while the writer does.
 std::int64_t fragment_limit(std::int64_t total, int granule) {
@@ -20,17 +23,35 @@ std::int64_t fragment_limit(std::int64_t total, int granule) {
 
 }  // namespace
 
-SharedChannel::SharedChannel(const Host &host, int rank)
-    : host_(host), own_local_rank_(host.local_rank_of(rank)), peers_(host.members().size()) {}
+SharedChannel::SharedChannel(const Host &host, ProcessName own_name)
+    : host_(host), own_name_(own_name), peers_(host.members().back() + 1) {
+  for (int local_rank = 0; local_rank < host.mailboxes().size(); ++local_rank) {
+    peers_[host.members()[local_rank]].mailbox = &host.mailboxes()[local_rank];
+  }
+}
 
-bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
-                         std::int64_t &offset) {
-  const int local_rank = host_.local_rank_of(envelope.peer);
-  Mailbox &mailbox = host_.mailbox(local_rank);
-  if (std::uint8_t &left = peers_[local_rank].sends_until_mapped; left != 0) [[unlikely]] {
+void SharedChannel::meet(int peer, ProcessName name, Mailbox &mailbox) {
+  if (peer >= std::ssize(peers_)) peers_.resize(peer + 1);
+  peers_[peer] = {.mailbox = &mailbox, .is_foreign = true};
+  foreign_peers_[name] = peer;
+}
+
+void SharedChannel::forget(int peer, ProcessName name) {
+  if (peers_[peer].is_watched) std::erase(watched_, peer);
+  peers_[peer] = {};
+  foreign_peers_.erase(name);
+}
+
+template <bool is_foreign>
+[[gnu::always_inline]] inline bool SharedChannel::send_to(Peer &peer, const Envelope &envelope,
+                                                          const datatype::Buffer &data,
+                                                          std::int64_t &offset) {
+  Mailbox &mailbox = *peer.mailbox;
+  if (std::uint8_t &left = peer.sends_until_mapped; left != 0) [[unlikely]] {
     if (--left == 0 && !is_oversubscribed()) mailbox.map_eagerly();
   }
-  const auto header_bytes = static_cast<std::uint32_t>(envelope.header.size());
+  const auto header_bytes =
+      static_cast<std::uint32_t>(envelope.header.size() + (is_foreign ? sizeof own_name_ : 0));
   const std::int64_t total = data.bytes();
   const std::int64_t limit =
       total <= undivided_bytes ? total : fragment_limit(total, envelope.granule);
@@ -47,8 +68,9 @@ bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
       datatype::pack(data, offset, payload, bytes);
     }
     offset += bytes;
-    std::memcpy(cell->body.data(), envelope.header.data(), header_bytes);
-    cell->label = {static_cast<std::uint32_t>(own_local_rank_),
+    std::memcpy(cell->body.data(), envelope.header.data(), envelope.header.size());
+    if (is_foreign) std::memcpy(&cell->body[envelope.header.size()], &own_name_, sizeof own_name_);
+    cell->label = {is_foreign ? foreign_source : static_cast<std::uint32_t>(own_name_.rank),
                    static_cast<std::uint32_t>(envelope.protocol), offset == total, header_bytes};
     cell->payload_bytes = bytes;
     cell->bulk_end = end.lines;
@@ -56,27 +78,41 @@ bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
 
     mailbox.waiters.ring();
     if (envelope.urgency != Urgency::normal) {
-      peers_[local_rank].urgent_end = end.cells;
-      watch(local_rank);
+      peer.urgent_end = end.cells;
+      watch(envelope.peer);
     }
   } while (offset < total);
   return true;
 }
 
-void SharedChannel::watch(int local_rank) {
-  if (!std::exchange(peers_[local_rank].is_watched, true)) watched_.push_back(local_rank);
+bool SharedChannel::send(const Envelope &envelope, const datatype::Buffer &data,
+                         std::int64_t &offset) {
+  Peer &peer = peers_[envelope.peer];
+  if (peer.is_foreign) [[unlikely]]
+    return peer.is_lost || send_to<true>(peer, envelope, data, offset);
+  return send_to<false>(peer, envelope, data, offset);
+}
+
+void SharedChannel::watch(int peer) {
+  if (!std::exchange(peers_[peer].is_watched, true)) watched_.push_back(peer);
 }
 
 void SharedChannel::set_blocked(int peer, bool is_blocked) {
-  const int local_rank = host_.local_rank_of(peer);
-  Mailbox &mailbox = host_.mailbox(local_rank);
-  peers_[local_rank].is_blocked = is_blocked;
+  Mailbox &mailbox = *peers_[peer].mailbox;
+  peers_[peer].is_blocked = is_blocked;
   host_.own_mailbox().blocked_receivers += is_blocked ? 1 : -1;
   mailbox.blocked_senders += is_blocked ? 1 : -1;
   if (is_blocked) {
-    watch(local_rank);
+    watch(peer);
     mailbox.waiters.ring();
   }
+}
+
+[[gnu::noinline]] int SharedChannel::find_foreign_sender(const Ring::Cell &cell) const {
+  ProcessName name{};
+  std::memcpy(&name, &cell.body[cell.label.header_bytes - sizeof name], sizeof name);
+  const auto found = foreign_peers_.find(name);
+  return found != foreign_peers_.end() ? found->second : -1;
 }
 
 bool SharedChannel::poll() {
@@ -88,10 +124,20 @@ bool SharedChannel::poll() {
     if (cell == nullptr) break;
     const Ring::Label label = cell->label;
     const std::uint32_t bytes = cell->payload_bytes;
-    std::int64_t &received = peers_[label.source].received;
+    int source = label.source;
+    std::size_t header_bytes = label.header_bytes;
+    if (label.source == foreign_source) [[unlikely]] {
+      source = find_foreign_sender(*cell);
+      header_bytes -= sizeof(ProcessName);
+      if (source < 0) {
+        ring.pop(*cell);
+        continue;
+      }
+    }
+    std::int64_t &received = peers_[source].received;
     deliver(static_cast<Protocol>(label.protocol),
-            {host_.members()[label.source],
-             {cell->body.data(), label.header_bytes},
+            {source,
+             {cell->body.data(), header_bytes},
              {ring.payload(*cell, label.header_bytes, bytes, cell->bulk_end), bytes},
              received,
              label.is_last != 0});
@@ -102,19 +148,22 @@ bool SharedChannel::poll() {
 }
 
 bool SharedChannel::chase() {
-  std::erase_if(watched_, [&](int local_rank) {
-    Peer &peer = peers_[local_rank];
-    Mailbox &mailbox = host_.mailbox(local_rank);
-    peer.is_watched = peer.is_blocked || !mailbox.ring.has_passed(peer.urgent_end);
-    if (peer.is_watched) mailbox.summon();
+  std::erase_if(watched_, [&](int number) {
+    Peer &peer = peers_[number];
+    peer.is_watched =
+        !peer.is_lost && (peer.is_blocked || !peer.mailbox->ring.has_passed(peer.urgent_end));
+    if (peer.is_watched) peer.mailbox->summon();
     return !peer.is_watched;
   });
 
   const Mailbox &own = host_.own_mailbox();
   const bool is_owed = own.blocked_senders != 0;
-  for (int local_rank = 0; is_owed && local_rank < static_cast<int>(peers_.size()); ++local_rank) {
-    Mailbox &mailbox = host_.mailbox(local_rank);
-    if (mailbox.blocked_receivers != 0) mailbox.summon();
+  if (is_owed) {
+    const auto summon_if_blocked = [&](int peer) {
+      if (peers_[peer].mailbox->blocked_receivers != 0) peers_[peer].mailbox->summon();
+    };
+    for (const int peer : host_.members()) summon_if_blocked(peer);
+    for (const auto &[name, peer] : foreign_peers_) summon_if_blocked(peer);
   }
   return is_owed || !watched_.empty() || own.ring.has_claims();
 }

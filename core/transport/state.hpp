@@ -5,30 +5,57 @@
 #include <thread>
 #include <vector>
 
+#include "transport/connections.hpp"
 #include "transport/departures.hpp"
 #include "transport/engine.hpp"
+#include "transport/host_keys.hpp"
 #include "transport/network/watcher.hpp"
 #include "transport/outbox.hpp"
+#include "transport/process_table.hpp"
 #include "transport/shared_channel.hpp"
 
 // Private to this folder.
 namespace transom::transport {
 
+/// Owns a part that may be made while other threads run.
+template <class Part>
+class LatePart {
+ public:
+  LatePart &operator=(std::unique_ptr<Part> part) {
+    delete part_.exchange(part.release());
+    return *this;
+  }
+  void reset() { *this = nullptr; }
+
+  explicit operator bool() const { return get() != nullptr; }
+  Part *get() const { return part_.load(std::memory_order_acquire); }
+  Part *operator->() const { return get(); }
+  Part &operator*() const { return *get(); }
+
+ private:
+  std::atomic<Part *> part_{nullptr};
+};
+
 struct State {
   explicit State(bootstrap::Bootstrap &launcher);
 
-  Channel &channel_to(int peer) {
-    return host.local_rank_of(peer) >= 0 ? static_cast<Channel &>(shared) : *network;
-  }
+  bool job_spans_hosts() const { return std::ssize(host.members()) != size; }
+  void open_network();
+  std::uint64_t join_job();
 
   bootstrap::Bootstrap &launcher;
   int rank;
   int size;
+  ProcessTable table;
   Host host;
+  HostKeys host_keys;
+  /// Null until this process has a peer on another host.
+  LatePart<NetworkChannel> network;
+  LatePart<Watcher> watcher;
+  std::uint64_t job;
   SharedChannel shared;
-  /// Null in a job of one host.
-  std::unique_ptr<NetworkChannel> network;
-  std::unique_ptr<Watcher> watcher;
+  Connections connections;
+  bool has_met_other_jobs = false;
   Outbox outbox;
   Departures departures;
   int starting_thread = gettid();
@@ -41,6 +68,9 @@ struct State {
 
 /// Never destroyed: the progress thread still runs if the program exits without MPI_Finalize.
 extern State *state;
+
+/// One round of progress. Needs the lock. Returns true if anything moved.
+bool serve_channels() noexcept;
 
 /// In the library's own data, so that adopting the program's pages never moves it.
 extern SpinLock engine_mutex;

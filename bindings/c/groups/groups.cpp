@@ -71,8 +71,8 @@ int defined_or_not(int rank) { return rank >= 0 ? rank : MPI_UNDEFINED; }
 
 MPI_Group publish_group(comm::GroupPtr group, SessionBuffer session_buffer) {
   if (group->size() == 0) return MPI_GROUP_EMPTY;
-  return publish<MPI_Group>(
-      std::make_shared<GroupObject>(GroupObject{std::move(group), std::move(session_buffer)}));
+  return publish<MPI_Group>(std::make_shared<GroupObject>(
+      GroupObject{comm::without_connections(std::move(group)), std::move(session_buffer)}));
 }
 
 void publish_predefined_groups() {

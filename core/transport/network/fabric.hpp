@@ -30,6 +30,8 @@ class Fabric {
 
   virtual std::string address() const = 0;
   virtual void connect(int peer, std::string_view address) = 0;
+  /// What was sent still arrives, and a failure is no longer reported.
+  virtual void disconnect(int /*peer*/) {}
   /// The two parts arrive as one packet. Returns true if they are no longer needed.
   virtual bool send(int peer, std::span<const std::byte> bytes, std::span<const std::byte> tail,
                     void *ticket) = 0;

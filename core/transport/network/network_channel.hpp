@@ -11,6 +11,7 @@
 #include "transport/channel.hpp"
 #include "transport/network/fabric.hpp"
 #include "transport/network/packet.hpp"
+#include "transport/processes.hpp"
 
 namespace transom::transport {
 
@@ -27,6 +28,12 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   bool poll() override;
   /// Sends the packets that are waiting for more fragments.
   void push();
+
+  /// What a foreign process needs to reach this one.
+  const std::string &card() const { return card_; }
+  void meet(int peer, ProcessName name, std::uint64_t own_job, std::string_view card);
+  /// False if packets to that foreign process are still under way.
+  bool try_forget(int peer, ProcessName name);
 
   // As in rdma.hpp.
   bool has_rdma_to(int rank);
@@ -58,26 +65,39 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
     int rank = 0;
     std::uint64_t token = 0;
     std::string host;
-    /// Emptied once it is connected.
     std::string address;
+    bool is_connected = false;
+    /// For a foreign process: its rank in its job, and the name of ours.
+    std::int64_t rank_in_job = 0;
+    std::uint64_t own_job = 0;
+    /// A goodbye ends a stream of packets. The receiver may then forget the sender, so the next
+    /// stream starts at a sequence number that can be recognised.
+    bool has_sent_goodbye = false;
+    bool has_received_goodbye = false;
+    bool awaits_stream = false;
     /// Empty until a large transfer asks, unless the peer offers none.
     std::optional<bool> has_rdma;
 
-    std::uint32_t next_sent = 0;
+    std::uint64_t next_sent = 0;
     /// Its last packet, if that is unsent and takes more frames.
     Outgoing *open = nullptr;
     int packets = 0;
     /// Those that still read the data of the current message.
     int packets_in_place = 0;
 
-    std::uint32_t next_expected = 0;
-    std::map<std::uint32_t, std::vector<std::byte>> early;
+    std::uint64_t next_expected = 0;
+    std::map<std::uint64_t, std::vector<std::byte>> early;
     std::int64_t received = 0;
     int silent_checks = 0;
   };
 
   Peer &peer_at(int rank);
+  Peer &add_peer(int rank, std::string_view published);
+  Peer *find_sender(const PacketHeader &header);
   void connect(Peer &peer);
+  void disconnect(Peer &peer);
+  void note_goodbye(Peer &peer, bool &direction);
+  void accept_early(Peer &peer);
   [[noreturn]] void lose(const Peer &peer, std::string_view cause) const;
   Outgoing &new_packet(Peer &peer, PacketKind kind);
   void append(Peer &peer, const Envelope &envelope, const datatype::Buffer &data,
@@ -92,7 +112,12 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   bootstrap::Bootstrap &launcher_;
   Deliver deliver_;
   std::uint64_t token_ = 0;
+  std::string card_;
   std::unordered_map<int, Peer> peers_;
+  std::map<ProcessName, int> foreign_peers_;
+  std::uint64_t streams_ = 0;
+  /// Those with which goodbyes have passed both ways since the last push().
+  std::vector<int> parted_;
   std::list<Outgoing> unpushed_;
   std::list<Outgoing> in_flight_;
   std::list<Outgoing> spare_;

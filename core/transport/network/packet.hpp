@@ -14,12 +14,13 @@ namespace transom::transport {
 enum class PacketKind : std::uint32_t { frames, ping, pong };
 
 struct PacketHeader {
-  /// The receiver's secret, which only the job's launcher hands out.
+  /// The receiver's secret, which it gives only to its job and to connected ones.
   std::uint64_t token;
+  /// The sender's job, or zero if that is the receiver's.
+  std::uint64_t job;
+  std::uint64_t sequence;
   std::int32_t source;
-  std::uint32_t sequence;
   PacketKind kind;
-  std::uint32_t unused;
 };
 
 struct Frame {

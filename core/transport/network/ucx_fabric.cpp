@@ -102,6 +102,15 @@ class UcxFabric final : public Fabric {
     if (status != UCS_OK) on_endpoint_error(&endpoint, nullptr, status);
   }
 
+  void disconnect(int peer) override {
+    const auto node = endpoints_.extract(peer);
+    if (!node || node.mapped().handle == nullptr) return;
+    // UCX calls no error handler of an endpoint that is closing.
+    const ucp_request_param_t after_flush{};
+    void *request = ucx_.ucp_ep_close_nbx(node.mapped().handle, &after_flush);
+    if (UCS_PTR_IS_PTR(request)) ucx_.ucp_request_free(request);
+  }
+
   bool send(int peer, std::span<const std::byte> bytes, std::span<const std::byte> tail,
             void *ticket) override {
     Endpoint &endpoint = endpoints_.at(peer);

@@ -20,6 +20,7 @@ class UcxLibrary {
   TRANSOM_UCX_FUNCTION(ucp_cleanup);
   TRANSOM_UCX_FUNCTION(ucp_config_read);
   TRANSOM_UCX_FUNCTION(ucp_config_release);
+  TRANSOM_UCX_FUNCTION(ucp_ep_close_nbx);
   TRANSOM_UCX_FUNCTION(ucp_ep_create);
   TRANSOM_UCX_FUNCTION(ucp_ep_flush_nbx);
   TRANSOM_UCX_FUNCTION(ucp_ep_print_info);
