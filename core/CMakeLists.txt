@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     base/*.cpp datatype/*.cpp bootstrap/*.cpp memory/*.cpp transport/*.cpp comm/*.cpp rma/*.cpp runtime/*.cpp)
+     base/*.cpp datatype/*.cpp bootstrap/*.cpp memory/*.cpp transport/*.cpp comm/*.cpp rma/*.cpp
+     io/*.cpp runtime/*.cpp)
 add_library(transom_core STATIC ${sources})
 transom_compile_by_folder(transom_core)
 # The datatype engine's time goes to its loops, not to headers, so its files build side by side.

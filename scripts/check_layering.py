@@ -14,6 +14,7 @@ LAYERS = (
     "transport",
     "comm",
     "rma",
+    "io",
     "runtime",
     "launcher",
 )

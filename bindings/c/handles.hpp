@@ -43,6 +43,14 @@ struct HandleTraits<MPI_Errhandler> {
   static MPI_Errhandler null() { return MPI_ERRHANDLER_NULL; }
 };
 
+struct FileObject;
+template <>
+struct HandleTraits<MPI_File> {
+  using Object = FileObject;
+  static constexpr HandleKind kind{"file", "MPI_FILE_NULL", ErrorClass::file};
+  static MPI_File null() { return MPI_FILE_NULL; }
+};
+
 struct GroupObject;
 template <>
 struct HandleTraits<MPI_Group> {

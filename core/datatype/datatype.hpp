@@ -106,10 +106,13 @@ union PredefinedSlot {
 /// A predefined type's index is its handle in the standard ABI, less that of MPI_DATATYPE_NULL.
 inline constexpr int predefined_index_limit = 0xec;
 inline constexpr int byte_index = 0x47;
+inline constexpr int int64_index = 0x58;
 [[gnu::visibility("hidden")]] extern PredefinedSlot predefined_slots[predefined_index_limit];
 
 /// MPI_BYTE.
 inline const Datatype &byte_type() { return predefined_slots[byte_index].type; }
+/// MPI_INT64_T.
+inline const Datatype &int64_type() { return predefined_slots[int64_index].type; }
 
 /// A small number that names a predefined type in every process, and back (null if it names none).
 inline int predefined_index(const Datatype &type) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <vector>
 
 #include "base/error.hpp"
 #include "datatype/arithmetic.hpp"
@@ -44,7 +43,7 @@ void convert_in_place(std::byte *number) {
 }
 
 /// An integer that is narrower outside keeps its low bytes, so the others must say nothing more.
-void require_fit(const Numbers &numbers, const std::byte *native, const std::byte * /*external*/) {
+void require_fit(const Numbers &numbers, const std::byte *native) {
   const bool is_negative =
       numbers.is_signed && native[numbers.external_size - 1] >= std::byte{0x80};
   const auto is_filler = [=](std::byte byte) { return byte == std::byte(is_negative ? 0xff : 0); };
@@ -66,20 +65,78 @@ void read_external(const Numbers &numbers, std::byte *native, const std::byte *e
   if (numbers.is_long_double) convert_in_place<long double, Quad>(native);
 }
 
-template <class External, class Convert>
-void convert_all(const Datatype &type, std::vector<std::byte> &packed, External *external,
-                 Convert convert) {
-  const Signature &signature = *type.map().signature;
-  std::byte *native = packed.data();
-  for_each_run(signature, std::ssize(packed) / signature.size,
-               [&](const Signature &primitive, std::int64_t count) {
-                 const Numbers numbers(primitive, count);
-                 for (std::int64_t index = 0; index < numbers.count; ++index) {
-                   convert(numbers, native, external);
-                   native += numbers.size;
-                   external += numbers.external_size;
-                 }
-               });
+template <class Word>
+void reverse_words(std::byte *to, const std::byte *from, std::int64_t count) {
+  for (std::int64_t index = 0; index < count; ++index) {
+    Word word = 0;
+    std::memcpy(&word, from + index * sizeof word, sizeof word);
+    word = static_cast<Word>(__builtin_bswap64(word) >> (64 - 8 * sizeof word));
+    std::memcpy(to + index * sizeof word, &word, sizeof word);
+  }
+}
+
+/// Converts a run in either direction, if its numbers differ only in their byte order.
+bool try_reversing(const Numbers &numbers, std::byte *to, const std::byte *from) {
+  if (numbers.size != numbers.external_size || numbers.size > 8) return false;
+  if (numbers.size == 8) reverse_words<std::uint64_t>(to, from, numbers.count);
+  if (numbers.size == 4) reverse_words<std::uint32_t>(to, from, numbers.count);
+  if (numbers.size == 2) reverse_words<std::uint16_t>(to, from, numbers.count);
+  if (numbers.size == 1) std::memcpy(to, from, numbers.count);
+  return true;
+}
+
+void check_run(const Numbers &numbers, const std::byte *native, const std::byte * /*external*/) {
+  for (std::int64_t index = 0; index < numbers.count; ++index) {
+    require_fit(numbers, native + index * numbers.size);
+  }
+}
+
+void write_run(const Numbers &numbers, std::byte *native, std::byte *external) {
+  if (try_reversing(numbers, external, native)) return;
+  for (std::int64_t index = 0; index < numbers.count; ++index) {
+    write_external(numbers, native + index * numbers.size,
+                   external + index * numbers.external_size);
+  }
+}
+
+void read_run(const Numbers &numbers, std::byte *native, const std::byte *external) {
+  if (try_reversing(numbers, native, external)) return;
+  for (std::int64_t index = 0; index < numbers.count; ++index) {
+    read_external(numbers, native + index * numbers.size, external + index * numbers.external_size);
+  }
+}
+
+/// Some primitives of a buffer, and room for their packed bytes.
+struct Stretch {
+  Stretch(const Buffer &buffer, std::int64_t first, std::int64_t count)
+      : signature(*buffer.type->map().signature),
+        first(first),
+        count(count),
+        offset(bytes_of(signature, first)),
+        bytes(bytes_of(signature, first + count) - offset),
+        packed(bytes) {}
+
+  template <class External, class Convert>
+  void convert(External *external, Convert convert_run) const {
+    std::byte *native = packed.data();
+    for_each_run(signature, first, count, [&](const Signature &primitive, std::int64_t run) {
+      convert_run(Numbers(primitive, run), native, external);
+      native += run * primitive.size;
+      external += run * primitive.external_size;
+    });
+  }
+
+  const Signature &signature;
+  std::int64_t first;
+  std::int64_t count;
+  std::int64_t offset;
+  std::int64_t bytes;
+  PooledBytes packed;
+};
+
+std::int64_t primitives_of(const Buffer &buffer) {
+  return buffer.bytes() == 0 ? 0
+                             : whole_primitives_in(*buffer.type->map().signature, buffer.bytes());
 }
 
 }  // namespace
@@ -91,19 +148,27 @@ std::int64_t external_size(const Datatype &type) {
 }
 
 void pack_external(const Buffer &from, std::byte *to) {
-  if (from.bytes() == 0) return;
-  std::vector<std::byte> packed(from.bytes());
-  pack(from, 0, packed.data(), from.bytes());
-  if (external_size(*from.type) < from.type->size())
-    convert_all(*from.type, packed, to, require_fit);
-  convert_all(*from.type, packed, to, write_external);
+  pack_external(from, 0, primitives_of(from), to);
 }
 
 void unpack_external(const Buffer &to, const std::byte *from) {
-  if (to.bytes() == 0) return;
-  std::vector<std::byte> packed(to.bytes());
-  convert_all(*to.type, packed, from, read_external);
-  unpack(to, 0, packed.data(), to.bytes());
+  unpack_external(to, 0, primitives_of(to), from);
+}
+
+void pack_external(const Buffer &from, std::int64_t first, std::int64_t count, std::byte *to) {
+  if (count == 0) return;
+  const Stretch stretch(from, first, count);
+  pack(from, stretch.offset, stretch.packed.data(), stretch.bytes);
+  if (external_size(*from.type) < from.type->size()) stretch.convert(to, check_run);
+  stretch.convert(to, write_run);
+}
+
+void unpack_external(const Buffer &to, std::int64_t first, std::int64_t count,
+                     const std::byte *from) {
+  if (count == 0) return;
+  const Stretch stretch(to, first, count);
+  stretch.convert(from, read_run);
+  unpack(to, stretch.offset, stretch.packed.data(), stretch.bytes);
 }
 
 }  // namespace transom::datatype

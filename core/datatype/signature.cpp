@@ -1,5 +1,6 @@
 #include "datatype/signature.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "datatype/checked.hpp"
@@ -10,15 +11,18 @@ namespace {
 
 using Measure = std::int64_t Signature::*;
 
-/// Measures in one unit a prefix of the stream that is given in another.
-std::optional<std::int64_t> remeasure(const Signature *signature, std::int64_t amount, Measure from,
-                                      Measure to) {
+struct Remeasured {
+  std::int64_t amount;
+  bool is_exact;
+};
+
+/// Measures in one unit a prefix of the stream that is given in another, in whole primitives.
+Remeasured remeasure(const Signature *signature, std::int64_t amount, Measure from, Measure to) {
   std::int64_t result = 0;
   while (true) {
     result = checked_sum(result, checked_product(amount / signature->*from, signature->*to));
     amount %= signature->*from;
-    if (amount == 0) return result;
-    if (signature->parts.empty()) return std::nullopt;
+    if (amount == 0 || signature->parts.empty()) return {result, amount == 0};
     for (const Signature::Part &part : signature->parts) {
       signature = part.signature.get();
       if (amount < part.count * signature->*from) break;
@@ -44,27 +48,39 @@ Signature::~Signature() {
 }
 
 std::optional<std::int64_t> primitives_in(const Signature &signature, std::int64_t bytes) {
-  return remeasure(&signature, bytes, &Signature::size, &Signature::primitives);
+  const Remeasured result = remeasure(&signature, bytes, &Signature::size, &Signature::primitives);
+  return result.is_exact ? std::optional(result.amount) : std::nullopt;
+}
+
+std::int64_t whole_primitives_in(const Signature &signature, std::int64_t bytes) {
+  return remeasure(&signature, bytes, &Signature::size, &Signature::primitives).amount;
 }
 
 std::int64_t bytes_of(const Signature &signature, std::int64_t primitives) {
-  return remeasure(&signature, primitives, &Signature::primitives, &Signature::size).value_or(0);
+  return remeasure(&signature, primitives, &Signature::primitives, &Signature::size).amount;
 }
 
-void for_each_run(const Signature &signature, std::int64_t count,
+void for_each_run(const Signature &signature, std::int64_t first, std::int64_t count,
                   FunctionRef<void(const Signature &, std::int64_t)> visit) {
   struct Frame {
     const Signature *signature;
     std::int64_t repeats;
     std::size_t next_part;
   };
-  std::vector<Frame> stack{{&signature, count, 0}};
-  while (!stack.empty()) {
+  std::vector<Frame> stack{{&signature, INT64_MAX, 0}};
+  while (count > 0) {
     Frame &top = stack.back();
+    if (first > 0 && top.next_part == 0) {
+      const std::int64_t skipped = std::min(top.repeats, first / top.signature->primitives);
+      top.repeats -= skipped;
+      first -= skipped * top.signature->primitives;
+    }
     if (top.repeats == 0) {
       stack.pop_back();
     } else if (top.signature->parts.empty()) {
-      visit(*top.signature, std::exchange(top.repeats, 0));
+      const std::int64_t run = std::min(count, std::exchange(top.repeats, 0));
+      visit(*top.signature, run);
+      count -= run;
     } else if (top.next_part == top.signature->parts.size()) {
       top.next_part = 0;
       --top.repeats;

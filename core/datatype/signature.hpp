@@ -40,11 +40,13 @@ struct Signature {
 
 /// How many primitives the first bytes of the stream hold. Nothing if they end inside one.
 std::optional<std::int64_t> primitives_in(const Signature &signature, std::int64_t bytes);
+/// The same, leaving out one that they end inside.
+std::int64_t whole_primitives_in(const Signature &signature, std::int64_t bytes);
 /// The reverse.
 std::int64_t bytes_of(const Signature &signature, std::int64_t primitives);
 
-/// Visits the primitives of `count` repeats in order, a run of one kind at a time.
-void for_each_run(const Signature &signature, std::int64_t count,
+/// Visits `count` primitives of the stream from number `first` on, a run of one kind at a time.
+void for_each_run(const Signature &signature, std::int64_t first, std::int64_t count,
                   FunctionRef<void(const Signature &primitive, std::int64_t count)> visit);
 
 }  // namespace transom::datatype

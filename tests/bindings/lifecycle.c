@@ -62,8 +62,9 @@ static void handler_of_the_world_alone(void) {
 static void ignore_file_errors(void) {
   MPI_File file;
   start();
-  MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
-  MPI_File_delete("data", MPI_INFO_NULL);
+  MPI_File_open(MPI_COMM_WORLD, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
+  MPI_File_sync(file);
+  MPI_File_close(&file);
   MPI_Finalize();
 }
 

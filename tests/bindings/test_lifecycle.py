@@ -37,7 +37,7 @@ def reports(result):
         ("call_too_early", 1, 16, "rank 0: MPI_Barrier failed .* before MPI_Init"),
         ("call_too_late", 1, 16, "rank 0: MPI_Send failed .* after MPI_Finalize"),
         ("init_twice", 1, 16, "rank 0: MPI_Init failed .* already called"),
-        ("ignore_file_errors", 1, 0, "MPI_File_open failed with MPI_ERR_UNSUPPORTED_OPERATION"),
+        ("ignore_file_errors", 1, 0, "MPI_File_sync failed .* cannot open 'absent': No such file"),
     ],
 )
 def test_a_failure_is_reported_once(run, life, ranks, status, message):

@@ -61,6 +61,11 @@ MPI_Datatype publish_derived(datatype::DatatypePtr type, Contents contents) {
       make_pooled<DatatypeObject>(std::move(type), make_pooled<Contents>(std::move(contents))));
 }
 
+MPI_Datatype publish_ingredient(const Contents::Ingredient &ingredient) {
+  if (ingredient.permanent_handle != MPI_DATATYPE_NULL) return ingredient.permanent_handle;
+  return publish<MPI_Datatype>(make_pooled<DatatypeObject>(ingredient.type, ingredient.contents));
+}
+
 void type_get_envelope(DatatypeObject &datatype, IntegersOut num_integers,
                        IntegersOut num_addresses, IntegersOut num_large_counts,
                        IntegersOut num_datatypes, int *combiner, bool is_large) {
@@ -92,10 +97,7 @@ void type_get_contents(DatatypeObject &datatype, MPI_Count max_integers, MPI_Cou
   std::copy(contents.addresses.begin(), contents.addresses.end(), array_of_addresses);
   std::copy(contents.large_counts.begin(), contents.large_counts.end(), array_of_large_counts);
   for (const Contents::Ingredient &ingredient : contents.types) {
-    *array_of_datatypes++ = ingredient.permanent_handle != MPI_DATATYPE_NULL
-                                ? ingredient.permanent_handle
-                                : publish<MPI_Datatype>(make_pooled<DatatypeObject>(
-                                      ingredient.type, ingredient.contents));
+    *array_of_datatypes++ = publish_ingredient(ingredient);
   }
 }
 

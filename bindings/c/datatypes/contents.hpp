@@ -45,5 +45,7 @@ struct Contents {
 };
 
 MPI_Datatype publish_derived(datatype::DatatypePtr type, Contents contents);
+/// A new handle for the type, or else its permanent one.
+MPI_Datatype publish_ingredient(const Contents::Ingredient &ingredient);
 
 }  // namespace transom::shim

@@ -10,6 +10,7 @@
 #include "c/arguments.hpp"
 #include "c/communicators/comm_object.hpp"
 #include "c/datatypes/datatype_object.hpp"
+#include "c/file_io/file_object.hpp"
 #include "c/groups/group_object.hpp"
 #include "c/info/environment_info.hpp"
 #include "c/one_sided/win_object.hpp"
@@ -56,6 +57,7 @@ void withdraw_handles() {
 
 void stop_if_unused() {
   if (users > 0 || !stops_when_unused || phase != Phase::started) return;
+  abandon_files();
   abandon_windows();
   runtime::stop();
   phase = Phase::stopped;

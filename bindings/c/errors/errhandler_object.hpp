@@ -29,13 +29,10 @@ struct ErrhandlerObject {
 /// Only the owner's type matters, so a null handle will do.
 std::shared_ptr<ErrhandlerObject> errhandler_for(ErrorOwner owner, ErrhandlerObject &errhandler);
 
-/// Null if the owner's errors are fatal, or the owner is not live.
+/// Null if the program has set none, or the owner is not live.
 std::shared_ptr<ErrhandlerObject> errhandler_of(ErrorOwner owner);
 
 /// Safe while another thread sets the handler of the object that `member` belongs to.
 std::shared_ptr<ErrhandlerObject> read_errhandler(const std::shared_ptr<ErrhandlerObject> &member);
-
-/// No file can be opened, so MPI_FILE_NULL alone has a handler.
-void require_null_file(MPI_File file);
 
 }  // namespace transom::shim

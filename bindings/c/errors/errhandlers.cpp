@@ -4,6 +4,7 @@
 #include "api/errors.hpp"
 #include "c/communicators/comm_object.hpp"
 #include "c/errors/errhandler_object.hpp"
+#include "c/file_io/file_object.hpp"
 #include "c/one_sided/win_object.hpp"
 #include "c/sessions/session_object.hpp"
 
@@ -32,10 +33,10 @@ bool is_predefined(const ErrhandlerObject &errhandler) {
   return std::holds_alternative<Action>(errhandler.behaviour);
 }
 
-/// That of MPI_FILE_NULL, the only file. Null until the program sets one.
-ErrhandlerPtr &file_errhandler() {
-  static auto *const member = new ErrhandlerPtr;
-  return *member;
+/// MPI_FILE_NULL has a handler too, which files inherit. Null until the program sets one.
+ErrhandlerPtr &file_errhandler(MPI_File file) {
+  static auto *const of_null = new ErrhandlerPtr;
+  return file == MPI_FILE_NULL ? *of_null : lookup(file, "file").errhandler;
 }
 
 template <class Function>
@@ -68,7 +69,10 @@ ErrhandlerPtr errhandler_behind(Handle handle) {
   return object ? read_errhandler(object->errhandler) : nullptr;
 }
 
-ErrhandlerPtr errhandler_behind(MPI_File /*file*/) { return read_errhandler(file_errhandler()); }
+ErrhandlerPtr errhandler_behind(MPI_File file) {
+  return file == MPI_FILE_NULL ? read_errhandler(file_errhandler(file))
+                               : errhandler_behind<MPI_File>(file);
+}
 
 }  // namespace
 
@@ -89,11 +93,6 @@ ErrhandlerPtr errhandler_of(ErrorOwner owner) {
 ErrhandlerPtr read_errhandler(const ErrhandlerPtr &member) {
   const std::lock_guard guard(errhandler_mutex);
   return member;
-}
-
-void require_null_file(MPI_File file) {
-  if (file == MPI_FILE_NULL) return;
-  fail(ErrorClass::file, "file (", Hex{number_of(file)}, ") is no open file, nor MPI_FILE_NULL");
 }
 
 void errhandler_free(MPI_Errhandler *errhandler) {
@@ -145,13 +144,11 @@ void file_create_errhandler(MPI_File_errhandler_function *function, MPI_Errhandl
 }
 
 void file_set_errhandler(MPI_File file, ErrhandlerObject &errhandler) {
-  require_null_file(file);
-  set(file_errhandler(), file, errhandler);
+  set(file_errhandler(file), file, errhandler);
 }
 
 void file_get_errhandler(MPI_File file, MPI_Errhandler *errhandler) {
-  require_null_file(file);
-  *errhandler = give_handle(file_errhandler(), MPI_ERRORS_RETURN);
+  *errhandler = give_handle(file_errhandler(file), MPI_ERRORS_RETURN);
 }
 
 }  // namespace transom::shim

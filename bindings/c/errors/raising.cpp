@@ -1,7 +1,6 @@
 #include "c/errors/raising.hpp"
 
 #include <array>
-#include <atomic>
 #include <new>
 
 #include "api/errors.hpp"
@@ -9,6 +8,7 @@
 #include "c/environment/job.hpp"
 #include "c/error_reporting.hpp"
 #include "c/errors/error_codes.hpp"
+#include "c/file_io/returned_errors.hpp"
 
 namespace transom::shim {
 namespace {
@@ -37,12 +37,6 @@ std::string failure(const char *function, int code, std::string_view cause) {
   return text(function, " failed with ", name_of_code(code), ": ", cause);
 }
 
-/// File calls return their errors by default, and many programs never look.
-void warn_once(const std::string &message) {
-  static std::atomic<bool> has_warned{false};
-  if (!has_warned.exchange(true)) print_report(message);
-}
-
 template <class Handle>
 void call_function(void (*function)(Handle *, int *, ...), ErrorOwner owner, int *code) {
   Handle handle = std::get<Handle>(owner);
@@ -52,8 +46,12 @@ void call_function(void (*function)(Handle *, int *, ...), ErrorOwner owner, int
 /// Returns the code, which the program's handler may have changed.
 int deliver(const Recipient &recipient, const char *function, int code, std::string_view cause) {
   using Action = ErrhandlerObject::Action;
-  if (!recipient.errhandler && std::holds_alternative<MPI_File>(recipient.owner)) {
-    warn_once(failure(function, code, cause));
+  forget_returned_file_error();
+  const MPI_File *file = std::get_if<MPI_File>(&recipient.owner);
+  if (file != nullptr &&
+      (!recipient.errhandler || recipient.errhandler->handle == MPI_ERRORS_RETURN)) {
+    note_returned_file_error(*file, function, code, failure(function, code, cause),
+                             !recipient.errhandler);
     return code;
   }
   std::visit(
@@ -117,8 +115,8 @@ int report_error(const char *function, MPI_Session session) noexcept {
   return report(function, recipient_if_live(session));
 }
 
-int report_error(const char *function, MPI_File /*file*/) noexcept {
-  return report(function, recipient_of(MPI_FILE_NULL));
+int report_error(const char *function, MPI_File file) noexcept {
+  return report(function, recipient_of(find(file) != nullptr ? file : MPI_FILE_NULL));
 }
 
 int report_error(const char *function, MPI_Errhandler errhandler) noexcept {
@@ -137,8 +135,7 @@ int record_error(const Error &error) {
 }
 
 void fail_unsupported() {
-  fail(ErrorClass::unsupported_operation,
-       "Transom implements neither file I/O nor dynamic processes");
+  fail(ErrorClass::unsupported_operation, "Transom does not implement this function");
 }
 
 void comm_call_errhandler(MPI_Comm comm, int errorcode) { raise_for_program(comm, errorcode); }
@@ -150,7 +147,7 @@ void session_call_errhandler(MPI_Session session, int errorcode) {
 }
 
 void file_call_errhandler(MPI_File fh, int errorcode) {
-  require_null_file(fh);
+  if (fh != MPI_FILE_NULL) lookup(fh, "fh");
   raise_for_program(fh, errorcode);
 }
 

@@ -18,7 +18,7 @@ class OwnedError : public Error {
       : Error(error), owner(owner), errhandler(std::move(errhandler)) {}
 
   ErrorOwner owner;
-  /// Null means MPI_ERRORS_ARE_FATAL.
+  /// Null means the default of the owner's kind.
   std::shared_ptr<ErrhandlerObject> errhandler;
 };
 

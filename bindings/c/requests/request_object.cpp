@@ -64,9 +64,8 @@ RequestObject &startable(MPI_Request handle, const char *parameter) {
 
 }  // namespace
 
-void raise_on(const CommObject *comm, const Error &error) {
-  if (comm == nullptr) throw error;
-  throw OwnedError(error, comm->handle, read_errhandler(comm->errhandler));
+void raise_on(const CommObject &comm, const Error &error) {
+  throw OwnedError(error, comm.handle, read_errhandler(comm.errhandler));
 }
 
 void RequestObject::abandon(MPI_Request handle) {

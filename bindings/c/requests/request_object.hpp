@@ -46,7 +46,7 @@ inline std::shared_ptr<RequestObject> take_request(MPI_Request handle) {
       handle_table<MPI_Request>.erase(number_of(handle)));
 }
 
-[[noreturn, gnu::cold]] void raise_on(const CommObject *comm, const Error &error);
+[[noreturn, gnu::cold]] void raise_on(const CommObject &comm, const Error &error);
 
 /// Sends the action's errors to the handler of a communicator that the call does not name, if there
 /// is one.
@@ -55,7 +55,8 @@ void on_behalf_of(const CommObject *comm, const Action &action) {
   try {
     action();
   } catch (const Error &error) {
-    raise_on(comm, error);
+    if (comm == nullptr) throw;
+    raise_on(*comm, error);
   }
 }
 

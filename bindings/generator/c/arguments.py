@@ -45,7 +45,7 @@ def argument(function: Function, parameter: Parameter, large: bool) -> Argument:
     is_checked = by_value and not parameter.flags & {"nullable", "conditional"}
     check = _pointer_check(function, parameter)
 
-    if kind.is_handle and is_checked and kind.name != "file":
+    if kind.is_handle and is_checked:
         if kind.name == "info" and "not_hints" not in parameter.flags:
             return Argument(f"const InfoObject &{name}", f"hints({name})")
         if "as_handle" in parameter.flags:

@@ -80,12 +80,8 @@ SCENARIO(added_classes_and_codes_come_and_go, ONCE | PROMISE) {
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
 
-SCENARIO(files_and_spawning_say_that_they_are_unsupported, ONCE | PROMISE) {
-  MPI_File file;
+SCENARIO(spawning_says_that_it_is_unsupported, ONCE | PROMISE) {
   MPI_Comm children;
-  MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
-  CHECK_CAUSE(MPI_File_open(comm, "data", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
-              MPI_ERR_UNSUPPORTED_OPERATION, "MPI_File_open");
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   CHECK_CAUSE(MPI_Comm_spawn("true", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, comm, &children,
                              MPI_ERRCODES_IGNORE),

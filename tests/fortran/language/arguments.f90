@@ -15,7 +15,7 @@ contains
     call run("indices_and_statuses", indices_and_statuses, once)
     call run("topologies_and_type_arrays", topologies_and_type_arrays, once)
     call run("attached_buffers", attached_buffers, once)
-    call run("unsupported_functions", unsupported_functions, once)
+    call run("missing_file", missing_file, once)
   end subroutine run_arguments
 
   subroutine keywords_and_large_counts()
@@ -163,11 +163,11 @@ contains
     call check(transfer(detached, 0_aint) == transfer(c_loc(MPI_BUFFER_AUTOMATIC), 0_aint), "none")
   end subroutine attached_buffers
 
-  subroutine unsupported_functions()
+  subroutine missing_file()
     type(MPI_File) :: file
     integer :: code
     call MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN)
     call MPI_File_open(comm, "never", MPI_MODE_RDONLY, MPI_INFO_NULL, file, code)
-    call check_error(code, MPI_ERR_UNSUPPORTED_OPERATION, "MPI_File_open")
-  end subroutine unsupported_functions
+    call check_error(code, MPI_ERR_NO_SUCH_FILE, "MPI_File_open")
+  end subroutine missing_file
 end module arguments

@@ -1,0 +1,145 @@
+#include "io/independent.hpp"
+
+#include "datatype/runs.hpp"
+#include "datatype/transfer.hpp"
+#include "io/pattern.hpp"
+#include "io/scatter.hpp"
+
+namespace transom::io {
+namespace {
+
+/// What suits a file system, in bytes.
+struct Grain {
+  /// Of a temporary buffer. A local one stays in the processor's cache.
+  std::int64_t buffer;
+  /// Reading so many bytes costs as much as one more call.
+  std::int64_t call;
+};
+
+Grain grain_of(const Storage &storage) {
+  if (storage.file_system() == FileSystem::local) return {256 << 10, 4 << 10};
+  return {std::clamp<std::int64_t>(storage.block_size(), 4 << 20, 64 << 20), 64 << 10};
+}
+
+/// Moves a stretch of a view's stream to or from plain bytes.
+class Stream {
+ public:
+  Stream(Storage &storage, const View &view)
+      : storage_(storage), view_(view), grain_(grain_of(storage)) {}
+
+  void write(std::int64_t position, const std::byte *from, std::int64_t bytes) {
+    if (!view_.has_holes()) return storage_.write(view_.offset_of(position), from, bytes);
+    Scatter scatter(storage_);
+    datatype::all_runs(*view_.excerpt(position, bytes), 1,
+                       [&](std::int64_t offset, std::int64_t length) {
+                         scatter.add(offset, from, length);
+                         from += length;
+                         return true;
+                       });
+    scatter.finish();
+  }
+
+  std::int64_t read(std::int64_t position, std::byte *to, std::int64_t bytes) {
+    if (!view_.has_holes()) return storage_.read(view_.offset_of(position), to, bytes);
+    if (!view_.is_ordered(position, bytes))
+      return read_runs(*view_.excerpt(position, bytes), 0, to);
+    std::int64_t done = 0;
+    while (done < bytes) {
+      const std::int64_t first = position + done;
+      const std::int64_t base = view_.offset_of(first);
+      const std::int64_t end =
+          view_.position_of(base + std::min(grain_.buffer, INT64_MAX - base), first,
+                            first + std::min(grain_.buffer, bytes - done));
+      const std::int64_t moved = read_nearby(first, end, base, to + done);
+      done += moved;
+      if (moved < end - first) break;
+    }
+    return done;
+  }
+
+ private:
+  /// For positions that lie within one buffer's length from the offset `base`.
+  std::int64_t read_nearby(std::int64_t first, std::int64_t end, std::int64_t base, std::byte *to) {
+    const std::int64_t span = view_.offset_of(end - 1) + 1 - base;
+    if (span == end - first) return storage_.read(base, to, span);
+    const datatype::DatatypePtr part = view_.excerpt(first, end - first, base);
+    if (span > (pattern_of(*part).runs - 1) * grain_.call) return read_runs(*part, base, to);
+    // Data sieving: read the holes too, and pick the data out.
+    const PooledBytes sieve(span);
+    const std::int64_t present = storage_.read(base, sieve.data(), span);
+    const std::int64_t bytes = view_.position_of(base + present, first, end) - first;
+    datatype::pack({sieve.data(), 1, *part}, 0, to, bytes);
+    return bytes;
+  }
+
+  std::int64_t read_runs(const datatype::Datatype &part, std::int64_t base, std::byte *to) const {
+    std::int64_t done = 0;
+    datatype::all_runs(part, 1, [&](std::int64_t offset, std::int64_t length) {
+      const std::int64_t moved = storage_.read(base + offset, to + done, length);
+      done += moved;
+      return moved == length;
+    });
+    return done;
+  }
+
+  Storage &storage_;
+  const View &view_;
+  Grain grain_;
+};
+
+/// Null unless the data is one run of bytes.
+std::byte *only_run(const Buffer &data) {
+  const datatype::Placed &placed = data.type->map().data;
+  const bool is_run =
+      placed.layout->is_run() && (data.count == 1 || data.type->extent() == data.type->size());
+  return is_run ? data.address + placed.origin : nullptr;
+}
+
+std::int64_t move_unlocked(Storage &storage, const View &view, Direction direction,
+                           const Batch &batch) {
+  Stream stream(storage, view);
+  const std::int64_t bytes = batch.data.bytes();
+  if (std::byte *run = only_run(batch.data)) {
+    if (direction == Direction::read) return stream.read(batch.position, run, bytes);
+    stream.write(batch.position, run, bytes);
+    return bytes;
+  }
+  const std::int64_t most = std::min(bytes, grain_of(storage).buffer);
+  const PooledBytes packed(most);
+  std::int64_t done = 0;
+  while (done < bytes) {
+    const std::int64_t wanted = std::min(most, bytes - done);
+    std::int64_t moved = wanted;
+    if (direction == Direction::write) {
+      datatype::pack(batch.data, done, packed.data(), wanted);
+      stream.write(batch.position + done, packed.data(), wanted);
+    } else {
+      moved = stream.read(batch.position + done, packed.data(), wanted);
+      datatype::unpack(batch.data, done, packed.data(), moved);
+    }
+    done += moved;
+    if (moved < wanted) break;
+  }
+  return done;
+}
+
+}  // namespace
+
+std::int64_t move_batch(Storage &storage, const View &view, Direction direction,
+                        const Batch &batch) {
+  const Storage::Lock lock(storage, direction, view.span_of(batch.position, batch.data.bytes()));
+  return move_unlocked(storage, view, direction, batch);
+}
+
+Moved move_alone(Storage &storage, const View &view, const Access &access, bool is_atomic) {
+  Batches batches(access);
+  if (!batches.has_more()) return {};
+  const Storage::Lock lock(storage, access.direction, view.span_of(access.position, access.bytes()),
+                           is_atomic);
+  while (batches.has_more()) {
+    batches.finish(move_unlocked(storage, view, access.direction, batches.next()));
+  }
+  return batches.moved();
+}
+
+}  // namespace transom::io
