@@ -2,7 +2,6 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
-#include <mutex>
 
 #include "api/abi.hpp"
 #include "c/info/info_object.hpp"
@@ -27,26 +26,19 @@ constexpr std::array optional_fortran_types{
 
 constexpr int largest_logical = 16;
 
-struct Booleans {
-  using Bytes = std::array<unsigned char, largest_logical>;
-  /// Until the program says otherwise, true is 1, as gfortran and flang have it.
-  Bytes true_bytes{1};
-  Bytes false_bytes{};
-  bool was_set = false;
-};
-
+/// The logical operations take zero for false and give 1 for true, as gfortran and flang do.
+constexpr std::array<unsigned char, largest_logical> true_bytes{1};
+constexpr std::array<unsigned char, largest_logical> false_bytes{};
 static_assert(std::endian::native == std::endian::little);
 
-std::mutex booleans_mutex;
-/// One for each size: 1, 2, 4, 8 and 16 bytes.
-std::array<Booleans, std::bit_width(unsigned{largest_logical})> booleans;
+/// The sizes 1, 2, 4, 8 and 16 are a bit each.
+std::atomic<int> sizes_with_set_booleans{0};
 std::atomic<bool> fortran_info_was_set{false};
 
-Booleans &booleans_of_size(int size) {
+void require_logical_size(int size) {
   if (size < 1 || size > largest_logical || !std::has_single_bit(static_cast<unsigned>(size))) {
     fail(ErrorClass::argument, "logical_size is ", size, ", but must be 1, 2, 4, 8 or 16");
   }
-  return booleans.at(std::countr_zero(static_cast<unsigned>(size)));
 }
 
 }  // namespace
@@ -86,24 +78,23 @@ void abi_set_fortran_info(const InfoObject &info) {
 
 void abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false,
                               int *is_set) {
-  const std::lock_guard guard(booleans_mutex);
-  const Booleans &known = booleans_of_size(logical_size);
-  std::memcpy(logical_true, known.true_bytes.data(), logical_size);
-  std::memcpy(logical_false, known.false_bytes.data(), logical_size);
+  require_logical_size(logical_size);
+  std::memcpy(logical_true, true_bytes.data(), logical_size);
+  std::memcpy(logical_false, false_bytes.data(), logical_size);
   *is_set = 1;
 }
 
 void abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false) {
   require_pointer(logical_true, "logical_true");
   require_pointer(logical_false, "logical_false");
-  const std::lock_guard guard(booleans_mutex);
-  Booleans &known = booleans_of_size(logical_size);
-  if (known.was_set) {
+  require_logical_size(logical_size);
+  if (std::memcmp(logical_true, true_bytes.data(), logical_size) != 0 ||
+      std::memcmp(logical_false, false_bytes.data(), logical_size) != 0) {
+    fail(ErrorClass::abi, "Transom's logical operations are fixed at 1 for true and 0 for false");
+  }
+  if ((sizes_with_set_booleans.fetch_or(logical_size) & logical_size) != 0) {
     fail(ErrorClass::abi, "the values of a ", logical_size, "-byte LOGICAL were already set");
   }
-  std::memcpy(known.true_bytes.data(), logical_true, logical_size);
-  std::memcpy(known.false_bytes.data(), logical_false, logical_size);
-  known.was_set = true;
 }
 
 }  // namespace transom::shim

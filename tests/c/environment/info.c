@@ -77,6 +77,10 @@ SCENARIO(the_abi_describes_itself, ONCE | PROMISE) {
   CHECK(has_value(info, "mpi_integer_size", "4"));
   MPI_Info_set(info, "mpi_integer_size", "8");
   CHECK_CAUSE(MPI_Abi_set_fortran_info(info), MPI_ERR_ABI, "fixed at 4");
+  int minus_one = -1, one = 1, zero = 0;
+  CHECK_CAUSE(MPI_Abi_set_fortran_booleans(4, &minus_one, &zero), MPI_ERR_ABI, "fixed at 1");
+  CHECK_ERROR(MPI_Abi_set_fortran_booleans(4, &one, &zero), MPI_SUCCESS);
+  CHECK_CAUSE(MPI_Abi_set_fortran_booleans(4, &one, &zero), MPI_ERR_ABI, "already set");
   MPI_Info_free(&info);
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
