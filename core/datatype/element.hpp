@@ -39,6 +39,7 @@ enum class Element : std::uint8_t {
   long_double_int,
   float_float,
   double_double,
+  long_long,
   none,
 };
 

@@ -262,6 +262,7 @@ constexpr Tables::Tables(InstructionSet set) : set_(set) {
   add_pair<long double, int>(long_double_int);
   add_pair<float, float>(float_float);
   add_pair<double, double>(double_double);
+  add_pair<long, long>(long_long);
 }
 
 constexpr Tables base_tables(InstructionSet::base);

@@ -110,6 +110,7 @@ constexpr Pair pairs[] = {
     {0x30, "MPI_2REAL", float_float, 0x1a, 0x1a},
     {0x31, "MPI_2DOUBLE_PRECISION", double_double, 0x1c, 0x1c},
     {0x32, "MPI_2INTEGER", int_int, 0x19, 0x19},
+    {0x33, "MPIX_2INTEGER8", long_long, 0xd9, 0xd9},
 };
 
 constinit std::array<const Datatype *, predefined_index_limit> defined{};
