@@ -269,6 +269,14 @@ class Function:
         return next((p for p in self.of_kind("comm") if p.is_input), None)
 
     @property
+    def error_owner(self) -> Parameter | None:
+        """The handle whose error handler is told of a failure, unless it has ``file_errors``."""
+        # A call that names no object reports to the handler that it is given for a new one.
+        kinds = ("win", "comm", "session", "file", "errhandler")
+        handles = [p for kind in kinds for p in self.of_kind(kind) if p.is_input]
+        return next((p for p in handles if not (p.kind.name == "errhandler" and p.is_output)), None)
+
+    @property
     def request(self) -> Parameter | None:
         """The request that the call makes."""
         return next((p for p in self.of_kind("request") if not p.is_input), None)

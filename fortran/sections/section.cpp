@@ -7,6 +7,21 @@
 #include "stubs/errors.hpp"
 
 namespace transom::fortran {
+namespace {
+
+[[noreturn]] void refuse_overrun(const char *name, const support::Span &span, std::int64_t bytes,
+                                 int error_class) {
+  refuse(span.low < 0 ? MPI_ERR_TYPE : error_class, "%s",
+         support::overrun_text(name, span, bytes).c_str());
+}
+
+}  // namespace
+
+bool is_whole_array(const CFI_cdesc_t *array) {
+  return array->rank > 0 && array->base_addr != nullptr && !has_gaps(array) &&
+         std::all_of(array->dim, array->dim + array->rank,
+                     [](const CFI_dim_t &dimension) { return dimension.extent >= 0; });
+}
 
 bool has_gaps(const CFI_cdesc_t *array) {
   // Programs pass unallocated arrays for buffers that their rank does not use.
@@ -44,30 +59,15 @@ MPI_Count Shape::offset_of(MPI_Count position) const {
   return offset;
 }
 
-void require_room(const Shape &shape, const char *name, MPI_Count count, MPI_Datatype datatype) {
-  MPI_Count first_byte = 0;
-  MPI_Count span = 0;
-  MPI_Count lower = 0;
-  MPI_Count extent = 0;
-  check(PMPI_Type_get_true_extent_c(datatype, &first_byte, &span));
-  check(PMPI_Type_get_extent_c(datatype, &lower, &extent));
-  if (span == 0) return;
-  const auto last_start = static_cast<__int128>(count - 1) * extent;
-  if (first_byte + std::min<__int128>(last_start, 0) < 0)
-    refuse(MPI_ERR_TYPE, "the datatype reaches below the first element of the array section %s",
-           name);
-  if (first_byte + span + std::max<__int128>(last_start, 0) > shape.bytes)
-    refuse(MPI_ERR_COUNT,
-           "%" PRId64 " items with an extent of %" PRId64
-           " bytes do not fit in %s, an array "
-           "section of %" PRId64 " bytes",
-           count, extent, name, shape.bytes);
+void require_room(const CFI_cdesc_t *array, const char *name, const support::Span &span,
+                  int error_class) {
+  auto bytes = static_cast<CFI_index_t>(array->elem_len);
+  for (int i = 0; i < array->rank; ++i) bytes *= array->dim[i].extent;
+  if (!span.fits(bytes)) refuse_overrun(name, span, bytes, error_class);
 }
 
-void require_room(const CFI_cdesc_t *array, const char *name, MPI_Count count, int datatype) {
-  const auto handle = to_handle<MPI_Datatype>(datatype);
-  if (count > 0 && handle != MPI_DATATYPE_NULL && has_gaps(array))
-    require_room(Shape(array), name, count, handle);
+void require_room(const Shape &shape, const char *name, const support::Span &span) {
+  if (!span.fits(shape.bytes)) refuse_overrun(name, span, shape.bytes, MPI_ERR_COUNT);
 }
 
 void *whole_block(const CFI_cdesc_t *array, const char *name) {
@@ -80,11 +80,8 @@ void *whole_block(const CFI_cdesc_t *array, const char *name) {
 }
 
 void *first_item(const CFI_cdesc_t *array, const char *name, int datatype) {
-  const auto handle = to_handle<MPI_Datatype>(datatype);
-  if (!has_gaps(array) || handle == MPI_DATATYPE_NULL) return array->base_addr;
-  MPI_Count lower = 0;
-  MPI_Count extent = 0;
-  check(PMPI_Type_get_true_extent_c(handle, &lower, &extent));
+  if (!has_gaps(array)) return array->base_addr;
+  const MPI_Count extent = support::measures_of(to_handle<MPI_Datatype>(datatype)).true_extent;
   const Shape shape(array);
   if (extent > shape.run)
     refuse(MPI_ERR_BUFFER,

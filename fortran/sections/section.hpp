@@ -4,23 +4,55 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <cstdint>
+
+#include "support/extents.hpp"
 
 namespace transom::fortran {
 
-/// The test on every call's fast path. It may say no for an empty or unallocated array.
-[[gnu::always_inline]] inline bool is_contiguous(const CFI_cdesc_t *array) {
-  if (array->rank == 0) [[likely]]
-    return true;
-  auto stride = static_cast<CFI_index_t>(array->elem_len);
+/// Whether the elements follow each other, and then their size, which is negative for an
+/// assumed-size array. It may say no for an empty or unallocated array.
+[[gnu::always_inline]] inline bool measure_contiguous(const CFI_cdesc_t *array,
+                                                      CFI_index_t &bytes) {
+  bytes = static_cast<CFI_index_t>(array->elem_len);
   const CFI_dim_t *dimension = array->dim;
   for (const CFI_dim_t *end = dimension + array->rank; dimension != end; ++dimension) {
-    if (dimension->sm != stride && dimension->extent != 1) [[unlikely]]
+    if (dimension->sm != bytes && dimension->extent != 1) [[unlikely]]
       return false;
     // An unallocated array has arbitrary extents, so this must wrap rather than overflow.
-    __builtin_mul_overflow(stride, dimension->extent, &stride);
+    __builtin_mul_overflow(bytes, dimension->extent, &bytes);
   }
   return true;
 }
+
+// The tests on every call's fast path. A scalar passes them all, since it may be the first element
+// of the data, and so does an assumed-size array.
+
+[[gnu::always_inline]] inline bool is_contiguous(const CFI_cdesc_t *array) {
+  if (array->rank == 0) [[likely]]
+    return true;
+  CFI_index_t bytes = 0;
+  return measure_contiguous(array, bytes);
+}
+
+[[gnu::always_inline]] inline bool surely_holds(const CFI_cdesc_t *array, std::int64_t needed) {
+  CFI_index_t bytes = 0;
+  return array->rank == 0 || (measure_contiguous(array, bytes) &&
+                              static_cast<std::size_t>(needed) <= static_cast<std::size_t>(bytes));
+}
+
+[[gnu::always_inline]] inline bool surely_holds(const CFI_cdesc_t *array, MPI_Count count,
+                                                MPI_Datatype datatype) {
+  if (array->rank == 0) [[likely]]
+    return true;
+  return surely_holds(array, support::plain_bytes(count, datatype));
+}
+
+inline void *address_of(const CFI_cdesc_t *array) { return array->base_addr; }
+inline void *address_of(void *buffer) { return buffer; }
+
+/// Whether it is an array without gaps whose size is known.
+bool is_whole_array(const CFI_cdesc_t *array);
 
 /// Whether the array has elements, and gaps between them.
 bool has_gaps(const CFI_cdesc_t *array);
@@ -47,9 +79,10 @@ struct Shape {
   Axis axes[CFI_MAX_RANK];  ///< Only the first `rank` are set.
 };
 
-/// Refuses a count of items that reach outside an array with gaps.
-void require_room(const CFI_cdesc_t *array, const char *name, MPI_Count count, int datatype);
-void require_room(const Shape &shape, const char *name, MPI_Count count, MPI_Datatype datatype);
+/// Refuses a span that reaches outside an array, whose bytes count in array element order.
+void require_room(const CFI_cdesc_t *array, const char *name, const support::Span &span,
+                  int error_class);
+void require_room(const Shape &shape, const char *name, const support::Span &span);
 
 /// The address of memory that MPI will use as one block. Refuses an array with gaps.
 void *whole_block(const CFI_cdesc_t *array, const char *name);

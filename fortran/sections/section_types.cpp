@@ -149,7 +149,7 @@ OwnedType listed_blocks(const Shape &shape, MPI_Count count, const Item &item) {
 OwnedType uncommitted_type(const Shape &shape, const char *name, MPI_Count count,
                            const Item &item) {
   if (item.size == 0) return make(PMPI_Type_contiguous_c, 0, item.datatype);
-  require_room(shape, name, count, item.datatype);
+  require_room(shape, name, support::span_of(count, item.datatype));
   const bool fits_in_runs =
       item.first_byte + item.span <= item.extent && shape.run % item.extent == 0;
   return fits_in_runs ? nested_vectors(shape, count, item) : listed_blocks(shape, count, item);

@@ -82,7 +82,6 @@ class Copy {
 }  // namespace
 
 struct Copies {
-  Staging::Lifetime lifetime;
   std::vector<Copy> sections;
 };
 
@@ -124,23 +123,23 @@ bool is_complete(MPI_Request request) {
 
 }  // namespace
 
-Staging::Staging(Lifetime lifetime) : copies_(new Copies{lifetime, {}}) {}
-
 Staging::~Staging() { delete copies_; }
 
 void *Staging::add(const CFI_cdesc_t *array, Use use) {
   if (!has_gaps(array)) return array->base_addr;
-  return copies_->sections.emplace_back(array, use, copies_->lifetime).address();
+  if (copies_ == nullptr) copies_ = new Copies;
+  return copies_->sections.emplace_back(array, use, lifetime_).address();
 }
 
 void Staging::copy_back() {
+  if (copies_ == nullptr) return;
   for (Copy &copy : copies_->sections) copy.copy_back();
 }
 
 void Staging::hand_to(int request) {
-  if (copies_->sections.empty()) return;
+  if (copies_ == nullptr) return;
   // Requests that are complete from the start share one number, which therefore cannot be a key.
-  if (copies_->lifetime == Lifetime::request && is_complete(to_handle<MPI_Request>(request)))
+  if (lifetime_ == Lifetime::request && is_complete(to_handle<MPI_Request>(request)))
     return copy_back();
   StagedRequests &staged = staged_requests();
   const std::lock_guard lock(staged.mutex);

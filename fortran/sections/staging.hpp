@@ -17,7 +17,7 @@ class Staging {
   enum class Lifetime { call, request, persistent_request };
   enum class Use { read, written };
 
-  explicit Staging(Lifetime lifetime);
+  explicit Staging(Lifetime lifetime) : lifetime_(lifetime) {}
   Staging(const Staging &) = delete;
   Staging &operator=(const Staging &) = delete;
   ~Staging();
@@ -32,7 +32,8 @@ class Staging {
   void hand_to(int request);
 
  private:
-  Copies *copies_;
+  Lifetime lifetime_;
+  Copies *copies_ = nullptr;  ///< Until the first section.
 };
 
 extern std::atomic<int> staged_request_count;

@@ -7,7 +7,7 @@
 
 #include "stubs/sentinels.hpp"
 
-// Conversions between the arguments that gfortran passes and those that C takes. Integers,
+// Conversions between the arguments that Fortran passes and those that C takes. Integers,
 // logicals and statuses need none, since both languages lay them out alike.
 namespace transom::fortran {
 
@@ -27,6 +27,10 @@ inline int to_number(const void *handle) {
 /// `ierror` is optional in mpi_f08.
 inline void give_outcome(int *ierror, int outcome) {
   if (ierror != nullptr) *ierror = outcome;
+}
+
+inline void give_wide(int *ierror, int outcome) {
+  *reinterpret_cast<std::int64_t *>(ierror) = outcome;
 }
 
 /// Makes positions in an array of requests start at 1. A count of MPI_UNDEFINED changes none.
@@ -61,10 +65,5 @@ class HandleArray {
   Handle *handles_;
   Handle local_[kLocal];
 };
-
-/// The lengths of a collective's arrays that have one entry for each partner.
-int peer_count(MPI_Comm comm);
-int source_count(MPI_Comm comm);
-int destination_count(MPI_Comm comm);
 
 }  // namespace transom::fortran

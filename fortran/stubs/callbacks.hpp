@@ -11,15 +11,16 @@ namespace transom::fortran {
 using Procedure = void();
 
 struct KeyvalState;
-struct RequestState;
+struct CallState;
 
 KeyvalState *callback_state(Procedure *copy, Procedure *erase, MPI_Aint extra_state);
-RequestState *callback_state(Procedure *query, Procedure *free, Procedure *cancel,
-                             MPI_Aint &extra_state);
+/// For a generalized request or a data representation.
+CallState *callback_state(Procedure *first, Procedure *second, Procedure *third,
+                          MPI_Aint &extra_state);
 
 /// For a state that C refused. Keyvals share theirs, so those stay.
 inline void discard(KeyvalState *) {}
-void discard(RequestState *state);
+void discard(CallState *state);
 
 MPI_Comm_copy_attr_function comm_copy_attr_function;
 MPI_Comm_delete_attr_function comm_delete_attr_function;
@@ -33,5 +34,17 @@ MPI_Delete_function delete_function;
 MPI_Grequest_query_function grequest_query_function;
 MPI_Grequest_free_function grequest_free_function;
 MPI_Grequest_cancel_function grequest_cancel_function;
+
+/// A data representation has two conversions of one type, so these have their parameters' names.
+MPI_Datarep_conversion_function read_conversion_fn, write_conversion_fn;
+MPI_Datarep_conversion_function_c read_conversion_fn, write_conversion_fn;
+MPI_Datarep_extent_function datarep_extent_function;
+
+bool is_null_conversion(Procedure *procedure);
+
+template <class Conversion>
+Conversion *c_conversion(Procedure *procedure, Conversion *caller) {
+  return is_null_conversion(procedure) ? nullptr : caller;
+}
 
 }  // namespace transom::fortran

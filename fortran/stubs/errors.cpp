@@ -91,4 +91,8 @@ int report(const char *function, MPI_Session session) noexcept {
   return report_to(PMPI_Session_call_errhandler, function, session);
 }
 
+int report(const char *function, MPI_File file) noexcept {
+  return report_to(PMPI_File_call_errhandler, function, file);
+}
+
 }  // namespace transom::fortran

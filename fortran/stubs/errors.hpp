@@ -15,5 +15,6 @@ void check(int outcome);
 [[gnu::cold]] int report(const char *function, MPI_Comm comm) noexcept;
 [[gnu::cold]] int report(const char *function, MPI_Win win) noexcept;
 [[gnu::cold]] int report(const char *function, MPI_Session session) noexcept;
+[[gnu::cold]] int report(const char *function, MPI_File file) noexcept;
 
 }  // namespace transom::fortran

@@ -1,10 +1,12 @@
 // The MPI-1 routines that MPI 3.0 removed and that Fortran 77 programs still call. Their addresses
-// are default integers, so only the differences between nearby addresses mean anything.
+// are default integers: with 4 bytes, only the differences between nearby addresses mean anything.
 
 #include <vector>
 
 #include "stubs/arguments.hpp"
 #include "stubs/errors.hpp"
+#include "wide/arguments.hpp"
+#include "wide/width.hpp"
 
 using namespace transom::fortran;
 
@@ -15,24 +17,41 @@ struct Bounds {
   MPI_Aint extent = 0;
 };
 
-Bounds bounds_of(int datatype, int *ierror) {
+MPI_Datatype datatype_at(const DefaultInteger *numbers, int index = 0) {
+  return to_handle<MPI_Datatype>(static_cast<int>(load(numbers, index)));
+}
+
+Bounds bounds_of(const DefaultInteger *datatype, DefaultInteger *ierror) {
   Bounds bounds;
-  *ierror = MPI_Type_get_extent(to_handle<MPI_Datatype>(datatype), &bounds.lower, &bounds.extent);
+  store(ierror, MPI_Type_get_extent(datatype_at(datatype), &bounds.lower, &bounds.extent));
   return bounds;
 }
 
-/// Calls `construct(displacements, result)` with the displacements widened.
+struct Blocks {
+  Blocks(const DefaultInteger *number, const DefaultInteger *each_length,
+         const DefaultInteger *each_displacement)
+      : count(narrowed(load(number), "count")) {
+    for (int i = 0; i < count; ++i) {
+      lengths.push_back(narrowed(load(each_length, i), "array_of_blocklengths"));
+      displacements.push_back(load(each_displacement, i));
+    }
+  }
+
+  int count;
+  std::vector<int> lengths;
+  std::vector<MPI_Aint> displacements;
+};
+
+/// Calls `construct(result)`.
 template <class Construct>
-int make_type(const char *name, int count, const int *displacements, int *newtype,
-              Construct construct) {
+void make_type(const char *name, DefaultInteger *newtype, DefaultInteger *ierror,
+               Construct construct) {
   try {
-    const std::vector<MPI_Aint> wide(displacements, displacements + (count > 0 ? count : 0));
     MPI_Datatype made = MPI_DATATYPE_NULL;
-    const int outcome = construct(wide.data(), &made);
-    *newtype = to_number(made);
-    return outcome;
+    store(ierror, construct(&made));
+    store(newtype, to_number(made));
   } catch (...) {
-    return report(name, MPI_COMM_SELF);
+    store(ierror, report(name, MPI_COMM_SELF));
   }
 }
 
@@ -56,48 +75,57 @@ void mpi_errhandler_set_(int *comm, int *errhandler, int *ierror) {
   mpi_comm_set_errhandler_(comm, errhandler, ierror);
 }
 
-void mpi_address_(void *location, int *address, int *ierror) {
-  MPI_Aint wide = 0;
-  *ierror = MPI_Get_address(c_buffer(location), &wide);
-  *address = static_cast<int>(wide);
+void mpi_address_(void *location, DefaultInteger *address, DefaultInteger *ierror) {
+  MPI_Aint whole = 0;
+  store(ierror, MPI_Get_address(c_buffer(location), &whole));
+  store(address, whole);
 }
 
-void mpi_type_extent_(const int *datatype, int *extent, int *ierror) {
-  *extent = static_cast<int>(bounds_of(*datatype, ierror).extent);
+void mpi_type_extent_(const DefaultInteger *datatype, DefaultInteger *extent,
+                      DefaultInteger *ierror) {
+  store(extent, bounds_of(datatype, ierror).extent);
 }
 
-void mpi_type_lb_(const int *datatype, int *displacement, int *ierror) {
-  *displacement = static_cast<int>(bounds_of(*datatype, ierror).lower);
+void mpi_type_lb_(const DefaultInteger *datatype, DefaultInteger *displacement,
+                  DefaultInteger *ierror) {
+  store(displacement, bounds_of(datatype, ierror).lower);
 }
 
-void mpi_type_ub_(const int *datatype, int *displacement, int *ierror) {
-  const Bounds bounds = bounds_of(*datatype, ierror);
-  *displacement = static_cast<int>(bounds.lower + bounds.extent);
+void mpi_type_ub_(const DefaultInteger *datatype, DefaultInteger *displacement,
+                  DefaultInteger *ierror) {
+  const Bounds bounds = bounds_of(datatype, ierror);
+  store(displacement, bounds.lower + bounds.extent);
 }
 
-void mpi_type_hvector_(const int *count, const int *blocklength, const int *stride,
-                       const int *oldtype, int *newtype, int *ierror) {
-  *ierror = make_type("MPI_Type_hvector", 1, stride, newtype, [&](auto *wide, auto *made) {
-    return MPI_Type_create_hvector(*count, *blocklength, *wide, to_handle<MPI_Datatype>(*oldtype),
-                                   made);
+void mpi_type_hvector_(const DefaultInteger *count, const DefaultInteger *blocklength,
+                       const DefaultInteger *stride, const DefaultInteger *oldtype,
+                       DefaultInteger *newtype, DefaultInteger *ierror) {
+  make_type("MPI_Type_hvector", newtype, ierror, [&](MPI_Datatype *made) {
+    return MPI_Type_create_hvector(narrowed(load(count), "count"),
+                                   narrowed(load(blocklength), "blocklength"), load(stride),
+                                   datatype_at(oldtype), made);
   });
 }
 
-void mpi_type_hindexed_(const int *count, const int *blocklengths, const int *displacements,
-                        const int *oldtype, int *newtype, int *ierror) {
-  *ierror =
-      make_type("MPI_Type_hindexed", *count, displacements, newtype, [&](auto *wide, auto *made) {
-        return MPI_Type_create_hindexed(*count, blocklengths, wide,
-                                        to_handle<MPI_Datatype>(*oldtype), made);
-      });
+void mpi_type_hindexed_(const DefaultInteger *count, const DefaultInteger *blocklengths,
+                        const DefaultInteger *displacements, const DefaultInteger *oldtype,
+                        DefaultInteger *newtype, DefaultInteger *ierror) {
+  make_type("MPI_Type_hindexed", newtype, ierror, [&](MPI_Datatype *made) {
+    const Blocks blocks(count, blocklengths, displacements);
+    return MPI_Type_create_hindexed(blocks.count, blocks.lengths.data(),
+                                    blocks.displacements.data(), datatype_at(oldtype), made);
+  });
 }
 
-void mpi_type_struct_(const int *count, const int *blocklengths, const int *displacements,
-                      const int *types, int *newtype, int *ierror) {
-  *ierror =
-      make_type("MPI_Type_struct", *count, displacements, newtype, [&](auto *wide, auto *made) {
-        HandleArray<MPI_Datatype> handles(types, *count);
-        return MPI_Type_create_struct(*count, blocklengths, wide, handles.data(), made);
-      });
+void mpi_type_struct_(const DefaultInteger *count, const DefaultInteger *blocklengths,
+                      const DefaultInteger *displacements, const DefaultInteger *types,
+                      DefaultInteger *newtype, DefaultInteger *ierror) {
+  make_type("MPI_Type_struct", newtype, ierror, [&](MPI_Datatype *made) {
+    const Blocks blocks(count, blocklengths, displacements);
+    std::vector<MPI_Datatype> handles(blocks.lengths.size());
+    for (int i = 0; i < blocks.count; ++i) handles[i] = datatype_at(types, i);
+    return MPI_Type_create_struct(blocks.count, blocks.lengths.data(), blocks.displacements.data(),
+                                  handles.data(), made);
+  });
 }
 }

@@ -2,8 +2,9 @@
 
 // The linker warns unless these are aligned as widely as any compiler option aligns a common block.
 alignas(64) int transom_buffers_[3];
-alignas(64) MPI_Status transom_statuses_[2];
-alignas(64) int transom_arrays_[3];
+alignas(64) MPI_Status transom_statuses_[4];
+alignas(64) int transom_arrays_[6];
+alignas(64) char transom_strings_[2];
 
 // What C compares with a status that it was handed by Fortran.
 MPI_Fint *MPI_F_STATUS_IGNORE = reinterpret_cast<MPI_Fint *>(&transom_statuses_[0]);

@@ -8,10 +8,12 @@
 extern "C" {
 /// MPI_BOTTOM, MPI_IN_PLACE and MPI_BUFFER_AUTOMATIC: each one's index is its value in C.
 extern int transom_buffers_[3];
-/// MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
-extern MPI_Status transom_statuses_[2];
-/// MPI_UNWEIGHTED, MPI_WEIGHTS_EMPTY and MPI_ERRCODES_IGNORE.
-extern int transom_arrays_[3];
+/// MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE, with room for 8-byte integers.
+extern MPI_Status transom_statuses_[4];
+/// MPI_UNWEIGHTED, MPI_WEIGHTS_EMPTY and MPI_ERRCODES_IGNORE, with room for 8-byte integers.
+extern int transom_arrays_[6];
+/// MPI_ARGV_NULL and MPI_ARGVS_NULL.
+extern char transom_strings_[2];
 }
 
 namespace transom::fortran {
@@ -34,6 +36,10 @@ inline void *fortran_buffer(void *buffer) {
 inline MPI_Status *c_status(MPI_Status *status) {
   const bool is_ignored = distance(transom_statuses_, status) < sizeof transom_statuses_;
   return is_ignored ? MPI_STATUS_IGNORE : status;
+}
+
+inline int *c_error_codes(int *codes) {
+  return codes == &transom_arrays_[2] ? MPI_ERRCODES_IGNORE : codes;
 }
 
 inline int *c_weights(int *weights) {

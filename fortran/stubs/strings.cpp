@@ -5,7 +5,16 @@
 #include <algorithm>
 #include <string_view>
 
+#include "stubs/sentinels.hpp"
+
 namespace transom::fortran {
+namespace {
+
+bool is_absent(Characters array) {
+  return array.data == nullptr || distance(transom_strings_, array.data) < sizeof transom_strings_;
+}
+
+}  // namespace
 
 CString::CString(Characters text, Trim trim) {
   std::string_view view(text.data, text.length);
@@ -23,6 +32,26 @@ CString::CString(int capacity)
 void CString::copy_to(Characters variable) const {
   const std::size_t copied = std::string_view(data_).copy(variable.data, variable.length);
   std::fill(variable.data + copied, variable.data + variable.length, ' ');
+}
+
+CStrings::CStrings(Characters first, std::ptrdiff_t count, int stride) {
+  if (is_absent(first)) return;
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    const Characters entry{first.data + i * stride * first.length, first.length};
+    char *text =
+        strings_.emplace_back(std::make_unique<CString>(entry, CString::Trim::both_ends))->data();
+    if (count == until_blank && *text == '\0') break;
+    pointers_.push_back(text);
+  }
+  pointers_.push_back(nullptr);
+}
+
+CStringLists::CStringLists(Characters first, int rows) {
+  if (is_absent(first)) return;
+  for (int row = 0; row < rows; ++row) {
+    const Characters start{first.data + row * first.length, first.length};
+    pointers_.push_back(rows_.emplace_back(start, CStrings::until_blank, rows).data());
+  }
 }
 
 }  // namespace transom::fortran

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
 
 namespace transom::fortran {
 
-/// A CHARACTER variable: padded with blanks, and not terminated.
+/// A CHARACTER variable, or the first in an array: padded with blanks, and not terminated.
 struct Characters {
   char *data;
   std::size_t length;
@@ -30,6 +33,34 @@ class CString {
 
  private:
   char *data_;
+};
+
+/// A null-terminated array of strings without their outer blanks. It is null for MPI_ARGV_NULL, and
+/// for an argument without data.
+class CStrings {
+ public:
+  static constexpr std::ptrdiff_t until_blank = PTRDIFF_MAX;
+
+  /// Takes `count` entries, `stride` apart.
+  explicit CStrings(Characters first, std::ptrdiff_t count = until_blank, int stride = 1);
+
+  char **data() { return pointers_.empty() ? nullptr : pointers_.data(); }
+
+ private:
+  std::vector<std::unique_ptr<CString>> strings_;
+  std::vector<char *> pointers_;
+};
+
+/// The rows of an array of strings, each up to a blank entry. It is null for MPI_ARGVS_NULL.
+class CStringLists {
+ public:
+  CStringLists(Characters first, int rows);
+
+  char ***data() { return pointers_.empty() ? nullptr : pointers_.data(); }
+
+ private:
+  std::vector<CStrings> rows_;
+  std::vector<char **> pointers_;
 };
 
 /// C counts the terminator in a buffer's length, and 0 asks for the length alone in both languages.

@@ -9,11 +9,12 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MPIFORT = sys.argv.pop(1)
-INTERFACES = {
-    "use mpi_f08": "type(MPI_Status) :: status",
-    "use mpi": "integer :: status(MPI_STATUS_SIZE)",
-    "include 'mpif.h'": "integer :: status(MPI_STATUS_SIZE)",
-}
+OLDER = ("use mpi", "include 'mpif.h'")
+WIDE = "-fdefault-integer-8"
+PRINT_SIZE = (
+    "n = -1; i = -1; call MPI_Init(i); call MPI_Comm_size(MPI_COMM_WORLD, n, i)",
+    "print *, n, i; call MPI_Finalize(i)",
+)
 
 
 def complaint(lines, *options, suffix=".f90"):
@@ -26,14 +27,42 @@ def complaint(lines, *options, suffix=".f90"):
     return done.stderr if done.returncode else ""
 
 
+def run_program(*units):
+    """Compiles each (lines, options) apart, links them with no option, and runs the result."""
+    with tempfile.TemporaryDirectory() as folder:
+        objects = [f"unit{number}.o" for number in range(len(units))]
+        for name, (lines, options) in zip(objects, units, strict=True):
+            source = Path(folder, name).with_suffix(".f90")
+            source.write_text("\n".join([*lines, "end\n"]))
+            subprocess.run([MPIFORT, "-c", *options, source], cwd=folder, check=True)
+        linked = subprocess.run([MPIFORT, *objects], cwd=folder, capture_output=True, check=True)
+        assert linked.stderr == b"", linked.stderr
+        return subprocess.run(["./a.out"], cwd=folder, capture_output=True, text=True, check=False)
+
+
 class Sources(unittest.TestCase):
-    def test_wide_default_integers_do_not_compile(self):
-        causes = ["no specific subroutine", "Type mismatch", "mpi_needs_4_byte_integers"]
-        for (interface, status), cause in zip(INTERFACES.items(), causes, strict=True):
-            lines = [interface, status, "call MPI_Probe(0, 0, MPI_COMM_WORLD, status, ierror)"]
+    def test_wide_default_integers_do_not_compile_with_mpi_f08(self):
+        lines = ["use mpi_f08", "call MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)"]
+        self.assertEqual(complaint(lines), "")
+        self.assertRegex(complaint(lines, WIDE), "(?i)no specific subroutine")
+
+    def test_only_compiling_needs_the_option_for_wide_integers(self):
+        for interface in (*OLDER, "use mpi, only: MPI_COMM_WORLD"):
             with self.subTest(interface):
-                self.assertEqual(complaint(lines), "")
-                self.assertIn(cause, complaint(lines, "-fdefault-integer-8"))
+                done = run_program(([interface, *PRINT_SIZE], [WIDE]))
+                self.assertEqual(done.stdout.split(), ["1", "0"])
+
+    def test_a_wide_program_may_keep_narrow_integers_for_mpi(self):
+        done = run_program((["use mpi", "integer(4) n, i", *PRINT_SIZE], [WIDE, "-mpi-integer-4"]))
+        self.assertEqual(done.stdout.split(), ["1", "0"])
+
+    def test_files_of_both_widths_are_refused(self):
+        for interface in OLDER:
+            narrow = ["subroutine helper()", interface, "call MPI_Barrier(MPI_COMM_WORLD, i)"]
+            with self.subTest(interface):
+                done = run_program(([interface, *PRINT_SIZE], [WIDE]), (narrow, []))
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("-fdefault-integer-8, and some without it", done.stderr)
 
     def test_buffers_are_asynchronous(self):
         """Only an ASYNCHRONOUS dummy refuses the copy that a vector subscript makes."""

@@ -44,18 +44,13 @@ def _declaration(function: Function) -> str:
 
 
 def _error_owner(function: Function) -> str:
-    """The handle whose error handler is told of a failure."""
     if "file_errors" in function.flags:
         return "MPI_FILE_NULL"
-    # A call that names no object, but the handler for the one it makes, reports to that handler.
-    for kind in ("win", "comm", "session", "file", "errhandler"):
-        for parameter in function.parameters:
-            if parameter.kind.name == kind and parameter.is_input:
-                if not is_pointer(parameter):
-                    return parameter.name
-                if kind != "errhandler":
-                    return f"{parameter.name} ? *{parameter.name} : {parameter.kind.c_type}{{}}"
-    return "MPI_COMM_NULL"
+    owner = function.error_owner
+    if owner is None:
+        return "MPI_COMM_NULL"
+    name = owner.name
+    return f"{name} ? *{name} : {owner.kind.c_type}{{}}" if is_pointer(owner) else name
 
 
 def _body(function: Function, large: bool) -> list[str]:

@@ -13,6 +13,14 @@ _REMOVED_COMBINERS = {
 }
 
 
+# What these name under -fdefault-integer-8.
+_WIDE_DATATYPES = {
+    "MPI_INTEGER": "MPI_INTEGER8",
+    "MPI_LOGICAL": "MPI_LOGICAL8",
+    "MPI_2INTEGER": "MPIX_2INTEGER8",
+}
+
+
 def integers(api: Api) -> dict[str, int]:
     """The default INTEGER constants, which are the same in every interface."""
     values = {}
@@ -35,6 +43,18 @@ def offsets(api: Api) -> list[Constant]:
 
 def handles(api: Api) -> list[Constant]:
     return [constant for constant in api.constants if constant.c_type in HANDLE_TYPES]
+
+
+def handle_values(api: Api) -> dict[str, str]:
+    """Outside ``mpi_f08``, where the size of three datatypes follows MPI_INTEGER_KIND."""
+    values = {constant.name: constant.value for constant in handles(api)}
+    wide = {name: values[twin] for name, twin in _WIDE_DATATYPES.items()}
+    return {
+        name: f"{value}+{wide[name] - value}*((MPI_INTEGER_KIND-4)/4)"
+        if name in wide
+        else str(value)
+        for name, value in values.items()
+    }
 
 
 def predefined_callbacks(api: Api, is_f08: bool) -> dict[str, str]:

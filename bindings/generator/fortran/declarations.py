@@ -22,8 +22,8 @@ _BY_KIND = {
     "extra_state": _ADDRESS,
     "int_attribute": _INTEGER,
     "int_extra_state": _INTEGER,
-    "logical": "logical(kind=4)",
-    "opaque": "logical(kind=4)",
+    "logical": "logical",
+    "opaque": "logical",
     "string": "character(len=*, kind=c_char)",
     "strings": "character(len=*, kind=c_char)",
     "string_lists": "character(len=*, kind=c_char)",
@@ -57,7 +57,7 @@ def _bounds(parameter: Parameter, procedure: Procedure) -> str:
     elif parameter.kind.name == "rank_range":
         bounds.append("3")
     elif parameter.kind.name == "string_lists":
-        bounds.append(procedure.function.parameters[0].name)
+        bounds.append(procedure.function.of_kind("length")[0].name)
     if parameter.is_array or parameter.kind.name in ("strings", "string_lists"):
         bounds.append("*")
     return f"({', '.join(bounds)})" if bounds else ""
@@ -67,7 +67,8 @@ def _intent(parameter: Parameter, procedure: Procedure) -> list[str]:
     if not parameter.is_output:
         return ["intent(in)"]
     # Older programs count on outputs that a call leaves alone, and a sentinel is never written.
-    may_be_sentinel = parameter.kind.name == "weight" or "nullable" in parameter.flags
+    may_be_sentinel = parameter.kind.name in ("weight", "error_code") and parameter.is_array
+    may_be_sentinel |= "nullable" in parameter.flags
     if procedure.interface is not Interface.MPI_F08 or may_be_sentinel:
         return []
     return ["intent(inout)" if parameter.is_input else "intent(out)"]
@@ -81,7 +82,8 @@ def _dummy(parameter: Parameter, procedure: Procedure) -> list[str]:
         return [f"procedure({interface}) :: {name}" if is_f08 else f"external :: {name}"]
     is_bare_buffer = parameter.kind.name == "buffer" and not procedure.takes_descriptors
     if is_bare_buffer or (parameter.kind.name == "detached_pointer" and not is_f08):
-        return [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"type(*) :: {name}(*)"]
+        unchecked = [f"!GCC$ ATTRIBUTES NO_ARG_CHECK :: {name}", f"!DIR$ IGNORE_TKR {name}"]
+        return [*unchecked, f"type(*) :: {name}(*)"]
     # gfortran takes only TARGET to mean that the address may be used after the call.
     lasting = ["asynchronous", "target"] if "async" in parameter.flags else []
     if parameter.kind.name == "buffer":
@@ -92,7 +94,8 @@ def _dummy(parameter: Parameter, procedure: Procedure) -> list[str]:
 
 
 def _body(keyword: str, name: str, names: list[str], suffix: str, lines: list[str]) -> list[str]:
-    text = " ".join(line.split("::")[0] + line.split("::")[1].partition("(")[2] for line in lines)
+    parts = [line.split("::") for line in lines if not line.startswith("!")]
+    text = " ".join(attributes + entity.partition("(")[2] for attributes, entity in parts)
     intrinsic = ", ".join(sorted(set(re.findall(r"\bc_\w+", text))))
     imported = ", ".join(sorted(set(re.findall(r"\bMPI_\w+", text))))
     uses = [f"use, intrinsic :: iso_c_binding, only: {intrinsic}"] if intrinsic else []

@@ -17,7 +17,8 @@ _RESULT_TYPES = {"double": "REAL(KIND=8)", "MPI_Aint": "INTEGER(KIND=8)"}
 def _fill(name: str, indent: int, **parts: list[str]) -> str:
     template = Template((_TEMPLATES / f"{name}.in").read_text(encoding="utf-8"))
     separator = "\n" + " " * indent
-    return template.substitute({key: separator.join(lines) for key, lines in parts.items()})
+    text = template.substitute({key: separator.join(lines) for key, lines in parts.items()})
+    return "".join(f"{line.rstrip()}\n" for line in text.splitlines())
 
 
 def _block(opening: str, bodies: list[list[str]]) -> list[str]:
@@ -65,12 +66,18 @@ def _common_module(api: Api) -> str:
                 f"  {comparison} = left%MPI_VAL {operator} right%MPI_VAL",
                 f"end function {comparison}",
             ]
+    shared = _shared(api)
+    return _fill("mpi_common.f90", 2, shared=shared, types=types, comparisons=comparisons)
+
+
+def _shared(api: Api) -> list[str]:
+    """What every module declares."""
     values = [f"integer, parameter :: {n} = {v}" for n, v in constants.integers(api).items()]
     values += [
         f"integer(MPI_OFFSET_KIND), parameter :: {constant.name} = {constant.value}"
         for constant in constants.offsets(api)
     ]
-    return _fill("mpi_common.f90", 2, constants=values, types=types, comparisons=comparisons)
+    return _fill("shared", 0, constants=values).splitlines()
 
 
 def _list(opening: str, names: dict[str, str]) -> list[str]:
@@ -98,20 +105,23 @@ def _f08_module(api: Api) -> str:
     )
 
 
-def _mpi_module(api: Api) -> str:
+def _older(api: Api) -> list[str]:
+    """What the module ``mpi`` declares at either width of integers."""
     predefined = constants.predefined_callbacks(api, is_f08=False)
     return _fill(
-        "mpi.f90",
-        2,
-        handles=[f"integer, parameter :: {c.name} = {c.value}" for c in constants.handles(api)],
+        "older",
+        0,
+        handles=[
+            f"integer, parameter :: {n} = {v}" for n, v in constants.handle_values(api).items()
+        ],
         callbacks=[f"external :: {name}" for name in predefined],
         interfaces=_all_interfaces(api, Interface.MPI),
-    )
+    ).splitlines()
 
 
 def _header(api: Api) -> str:
     """No line is continued or passes column 72, so the file is valid in both source forms."""
-    values = constants.integers(api) | {c.name: c.value for c in constants.handles(api)}
+    values = constants.integers(api) | constants.handle_values(api)
     typed = [("INTEGER", name, value) for name, value in values.items()]
     typed += [("INTEGER(KIND=8)", c.name, c.value) for c in constants.offsets(api)]
     lines = []
@@ -126,9 +136,11 @@ def _header(api: Api) -> str:
 
 
 def interface_files(api: Api) -> dict[str, str]:
+    older = _older(api)
     return {
         "fortran/modules/mpi_common.f90": _common_module(api),
         "fortran/modules/mpi_f08.f90": _f08_module(api),
-        "fortran/modules/mpi.f90": _mpi_module(api),
+        "fortran/modules/mpi.f90": _fill("mpi.f90", 2, older=older),
+        "fortran/modules/mpi_wide.f90": _fill("mpi_wide.f90", 2, shared=_shared(api), older=older),
         "include/mpif.h": _header(api),
     }

@@ -6,6 +6,7 @@ from enum import Enum
 from ..model import Api, Function, Parameter
 
 C_ONLY_KINDS = ("argc", "argv", "varargs")
+TEXT_KINDS = ("string", "strings", "string_lists")
 
 
 class Interface(Enum):
@@ -27,12 +28,8 @@ def dummies(function: Function, large: bool) -> list[Parameter]:
     ]
 
 
-def of_kind(function: Function, *kinds: str) -> list[Parameter]:
-    return [parameter for parameter in function.parameters if parameter.kind.name in kinds]
-
-
 def has_ierror(function: Function) -> bool:
-    return function.returns.name == "error_code" and not of_kind(function, "varargs")
+    return function.returns.name == "error_code" and not function.of_kind("varargs")
 
 
 def _overloads_large(function: Function) -> bool:
@@ -51,7 +48,7 @@ class Procedure:
     @property
     def takes_descriptors(self) -> bool:
         """Whether it is BIND(C), and so receives its buffers and strings as C descriptors."""
-        buffers = of_kind(self.function, "buffer")
+        buffers = self.function.of_kind("buffer")
         if self.interface is Interface.MPI:
             # Where a temporary is harmless, older programs may go on passing anything at all.
             return any("async" in buffer.flags for buffer in buffers)
@@ -77,10 +74,10 @@ class Procedure:
 
 def procedures(function: Function, interface: Interface) -> list[Procedure]:
     if interface is not Interface.MPI_F08:
-        twins = (False, True) if of_kind(function, "base_pointer") else (False,)
+        twins = (False, True) if function.of_kind("base_pointer") else (False,)
         return [Procedure(function, interface, c_pointer=twin) for twin in twins]
     if "no_f08" in function.flags:
         return []
-    has_large_callback = any(p.has_large_form for p in of_kind(function, "callback"))
+    has_large_callback = any(p.has_large_form for p in function.of_kind("callback"))
     forms = (False, True) if _overloads_large(function) or has_large_callback else (False,)
     return [Procedure(function, interface, large) for large in forms]

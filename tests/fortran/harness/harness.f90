@@ -11,6 +11,8 @@ module harness
   integer, parameter :: once(1) = [0]
   integer, parameter :: fixed(5) = [on_allocate, on_shared, on_heap, on_alloc_mem, on_static]
   integer, parameter :: every_flavor(6) = [fixed, on_dynamic]
+  !> The static memory serves one window at a time.
+  integer, parameter :: several_at_once(5) = [fixed(:4), on_dynamic]
 
   type(MPI_Comm), protected :: comm
   integer, protected :: rank, ranks, next, previous, flavor
@@ -64,9 +66,23 @@ contains
       call MPI_Barrier(MPI_COMM_WORLD)
       runs = runs + 1
     end do
+    call report_passed(name)
   end subroutine run
 
-  subroutine check(holds, what)
+  !> For tests/c/check_mirrors.py.
+  subroutine report_passed(name)
+    character(len=*), intent(in) :: name
+    character(len=4096) :: path
+    integer :: report, world_rank
+    call get_environment_variable("PASSED_SCENARIOS", path)
+    call MPI_Comm_rank(MPI_COMM_WORLD, world_rank)
+    if (path == "" .or. world_rank /= 0) return
+    open (newunit=report, file=path, action="write", position="append")
+    write (report, "(a)") name
+    close (report)
+  end subroutine report_passed
+
+  recursive subroutine check(holds, what)
     logical, intent(in) :: holds
     character(len=*), intent(in) :: what
     if (holds) return
@@ -76,7 +92,7 @@ contains
   end subroutine check
 
   !> Checks an error code's class, and that its message contains `cause`.
-  subroutine check_error(code, expected, cause)
+  recursive subroutine check_error(code, expected, cause)
     integer, intent(in) :: code, expected
     character(len=*), intent(in), optional :: cause
     character(len=MPI_MAX_ERROR_STRING) :: message, wanted

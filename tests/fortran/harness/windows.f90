@@ -1,6 +1,5 @@
 !> A window of the running scenario's flavour, on `comm`.
 module windows
-  use, intrinsic :: iso_c_binding, only: c_f_pointer, c_loc, c_ptr
   use, intrinsic :: iso_fortran_env, only: int8, int64, real64
   use harness
   implicit none (type, external)

@@ -35,7 +35,7 @@ contains
     call check(all(b(:5:2) == a(:5:2)) .and. count(b == -1) == 9, "packing")
     call MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN)
     call MPI_Allreduce(a, b(::3), 5, MPI_INTEGER, MPI_MAX, comm, code)
-    call check_error(code, MPI_ERR_COUNT, "do not fit in recvbuf, an array section of 16 bytes")
+    call check_error(code, MPI_ERR_COUNT, "recvbuf holds 16 bytes")
   end subroutine blocking_collectives
 
   !> The elements beyond the count stay the program's own while the request is pending.

@@ -4,6 +4,7 @@ program language_tests
   use callbacks, only: run_callbacks
   use collective_sections, only: run_collective_sections
   use sections, only: run_sections
+  use whole_arrays, only: run_whole_arrays
   implicit none (type, external)
 
   call start()
@@ -11,5 +12,6 @@ program language_tests
   call run_callbacks()
   call run_collective_sections()
   call run_sections()
+  call run_whole_arrays()
   call finish()
 end program language_tests

@@ -160,7 +160,7 @@ contains
     call MPI_Win_set_errhandler(w%win, MPI_ERRORS_RETURN)
     call MPI_Win_fence(0, w%win)
     call MPI_Put(a(::2), 11, MPI_INTEGER, next, 0_aint, 11, MPI_INTEGER, w%win, code)
-    call check_error(code, MPI_ERR_COUNT, "11 items with an extent of 4 bytes do not fit")
+    call check_error(code, MPI_ERR_COUNT, "holds 40 bytes, but the transfer spans bytes 0 to 44")
     call MPI_Fetch_and_op(a(::2), b, MPI_2INTEGER, next, 0_aint, MPI_MAXLOC, w%win, code)
     call check_error(code, MPI_ERR_BUFFER, "origin_addr must hold one item of 8 bytes")
     call MPI_Win_fence(0, w%win)

@@ -1,5 +1,5 @@
 C     Every window function and transfer, with INTEGER handles. This is
-C     built twice: with mpif.h and its stubs, and with the module mpi.
+C     built with mpif.h and with the module mpi, at both integer widths.
       module legacy
 #ifdef USE_MODULE
       use mpi
@@ -10,7 +10,7 @@ C     built twice: with mpif.h and its stubs, and with the module mpi.
 #endif
       integer, parameter :: aint = MPI_ADDRESS_KIND
       integer, parameter :: world = MPI_COMM_WORLD, int4 = MPI_INTEGER
-      integer(aint), parameter :: zero = 0, bytes = 16
+      integer(aint), parameter :: zero = 0, bytes = 4 * kind(0)
       integer rank, ranks, next, prev, ierr, called
       contains
 
@@ -138,7 +138,7 @@ C     built twice: with mpif.h and its stubs, and with the module mpi.
       call check(found .and. attribute .eq. bytes, 'attribute')
       call mpi_win_delete_attr(win, keyval, ierr)
       call mpi_win_free_keyval(keyval, ierr)
-      call check(called .eq. 17, 'delete callback')
+      call check(called .eq. bytes + 1, 'delete callback')
 
       call mpi_win_create_errhandler(on_error, handler, ierr)
       call mpi_win_set_errhandler(win, handler, ierr)
@@ -155,15 +155,15 @@ C     built twice: with mpif.h and its stubs, and with the module mpi.
       integer win, unit, host
       integer(aint) base, again, length, address
       integer, pointer, volatile :: memory(:)
-      call mpi_win_allocate(bytes, 4, MPI_INFO_NULL, world, base, win,
-     &                      ierr)
+      call mpi_win_allocate(bytes, kind(0), MPI_INFO_NULL, world, base,
+     &                      win, ierr)
       call c_f_pointer(transfer(base, c_null_ptr), memory, [4])
       call transfers(win, memory)
       call mpi_win_free(win, ierr)
 
       host = MPI_COMM_SELF
-      call mpi_win_allocate_shared(bytes, 4, MPI_INFO_NULL, host, base,
-     &                             win, ierr)
+      call mpi_win_allocate_shared(bytes, kind(0), MPI_INFO_NULL, host,
+     &                             base, win, ierr)
       call mpi_win_shared_query(win, 0, length, unit, again, ierr)
       call check(again .eq. base .and. length .eq. bytes, 'query')
       call mpi_win_free(win, ierr)
@@ -172,7 +172,7 @@ C     built twice: with mpif.h and its stubs, and with the module mpi.
       call c_f_pointer(transfer(base, c_null_ptr), memory, [4])
       call mpi_win_create_dynamic(MPI_INFO_NULL, host, win, ierr)
       call mpi_win_attach(win, memory, bytes, ierr)
-      address = mpi_aint_add(base, zero + 12)
+      address = mpi_aint_add(base, bytes - kind(0))
       call mpi_win_fence(0, win, ierr)
       call mpi_put([77], 1, int4, 0, address, 1, int4, win, ierr)
       call mpi_win_fence(0, win, ierr)
@@ -193,8 +193,8 @@ C     built twice: with mpif.h and its stubs, and with the module mpi.
       call mpi_comm_size(world, ranks, ierr)
       next = mod(rank + 1, ranks)
       prev = mod(rank + ranks - 1, ranks)
-      call mpi_win_create(memory, bytes, 4, MPI_INFO_NULL, world, win,
-     &                    ierr)
+      call mpi_win_create(memory, bytes, kind(0), MPI_INFO_NULL, world,
+     &                    win, ierr)
       call transfers(win, memory)
       call groups(win, memory)
       call labels(win)
