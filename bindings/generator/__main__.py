@@ -9,7 +9,7 @@ from .description import load
 from .model import Api
 
 # The chapters and functions that C has, and that an emitter cannot bind yet.
-_UNBOUND = {"java": {"file_io"}, "fortran": {"MPI_Register_datarep"}}
+_UNBOUND = {"java": {"file_io"}}
 
 
 def _api_for(emitter: str) -> Api:

@@ -24,9 +24,13 @@ inline int to_number(const void *handle) {
   return static_cast<int>(reinterpret_cast<std::intptr_t>(handle));
 }
 
-/// `ierror` is optional in mpi_f08.
-inline void give_outcome(int *ierror, int outcome) {
-  if (ierror != nullptr) *ierror = outcome;
+/// `ierror` is optional in mpi_f08. Files return their errors by default, so without it a failed
+/// write would go unnoticed.
+[[gnu::always_inline]] inline void give_outcome(int *ierror, int outcome) {
+  if (ierror != nullptr)
+    *ierror = outcome;
+  else if (outcome != MPI_SUCCESS) [[unlikely]]
+    PMPIX_Error_unseen(outcome);
 }
 
 inline void give_wide(int *ierror, int outcome) {

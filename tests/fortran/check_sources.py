@@ -1,4 +1,4 @@
-"""Checks what the compiler must accept and refuse, and that the older interfaces are all called."""
+"""Checks what takes a compiler: programs that it must refuse, and programs that must fail."""
 
 import re
 import subprocess
@@ -8,6 +8,9 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parents[1] / "bindings"))
+from generator.description import load  # noqa: E402
+
 MPIFORT = sys.argv.pop(1)
 OLDER = ("use mpi", "include 'mpif.h'")
 WIDE = "-fdefault-integer-8"
@@ -84,17 +87,46 @@ class Sources(unittest.TestCase):
             lines = ["implicit none", "include 'mpif.h'", "print *, MPI_WTIME()"]
             self.assertEqual(complaint(lines, option, "-Wall", "-Werror", suffix=suffix), "")
 
-    def test_every_window_stub_is_called(self):
-        api = HERE.parents[1] / "bindings" / "api"
-        wanted = set()
-        for chapter in api.glob("*.api"):
-            for name, flags in re.findall(r"^(MPI_\w+)(.*)", chapter.read_text(), re.MULTILINE):
-                is_one_sided = chapter.stem == "one_sided" or name.startswith("MPI_Win_")
-                if is_one_sided and not {"c_only", "callback"} & set(flags.split()):
-                    wanted.add(name.lower())
-        called = re.findall(r"call (\w+)", (HERE / "legacy" / "one_sided.F").read_text())
-        self.assertIn("mpi_win_get_group", wanted)
-        self.assertEqual(wanted - set(called), set())
+    def test_every_stub_of_these_chapters_is_called(self):
+        functions = [f for f in load().functions if "c_only" not in f.flags]
+        for source, chapter, prefix in [
+            ("legacy/one_sided.F", "one_sided", "MPI_Win_"),
+            ("interfaces/files.F90", "file_io", "MPI_File_"),
+        ]:
+            wanted = {
+                f.name for f in functions if f.chapter == chapter or f.name.startswith(prefix)
+            }
+            called = re.findall(r"call (\w+)", (HERE / source).read_text().lower())
+            self.assertGreater(len(wanted), 10)
+            self.assertEqual({name for name in wanted if name.lower() not in called}, set())
+
+    def test_a_file_error_that_nobody_sees_ends_the_job(self):
+        start = ["use mpi_f08", "type(MPI_File) f", "type(MPI_Request) r", "integer a(2)"]
+        start += ["a = 1", "call MPI_Init()"]
+        opening = "call MPI_File_open(MPI_COMM_WORLD, '{}', {}, MPI_INFO_NULL, f)"
+        absent = opening.format("absent/data", "MPI_MODE_CREATE + MPI_MODE_WRONLY")
+        read_only = opening.format("unit0.f90", "MPI_MODE_RDONLY")
+        write = "call MPI_File_write(f, a, 2, MPI_INTEGER, MPI_STATUS_IGNORE{})"
+        too_many = "call MPI_File_read(f, a, 3, MPI_INTEGER, MPI_STATUS_IGNORE)"
+        for calls, cause in [
+            ([absent, write.format("")], "absent/data"),
+            ([read_only, write.format("")], "MPI_File_write"),
+            ([read_only, too_many], "buf holds 8 bytes"),
+            ([read_only, write.format(", i"), "if (i == 0) error stop"], ""),
+        ]:
+            with self.subTest(calls):
+                done = run_program(([*start, *calls, "call MPI_Finalize()"], []))
+                self.assertEqual(done.returncode != 0, bool(cause), done.stderr)
+                self.assertIn(cause, done.stderr)
+
+    def test_the_example_restarts_on_other_numbers_of_ranks(self):
+        example = HERE.parents[1] / "examples" / "fortran" / "checkpoint.f90"
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run([MPIFORT, "-O2", example], cwd=folder, check=True)
+            for run, ranks in enumerate((4, 3, 1), 1):
+                command = [Path(MPIFORT).with_name("mpiexec"), "-n", str(ranks), "./a.out", "ring"]
+                printed = subprocess.check_output(command, cwd=folder, text=True)
+                self.assertEqual(printed, f"saved step {100 * run} from {ranks} ranks\n")
 
 
 if __name__ == "__main__":

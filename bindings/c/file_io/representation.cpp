@@ -38,6 +38,7 @@ MPI_Datatype handle_of_primitive(const Signature &primitive) {
   for (int index = 0; index < datatype::predefined_index_limit; ++index) {
     const datatype::Datatype *type = datatype::predefined_at(index);
     if (type == nullptr || type->map().signature.get() != &primitive) continue;
+    if (type->element() != primitive.element) continue;  // a pair of two such
     return reinterpret_cast<MPI_Datatype>(number_of(MPI_DATATYPE_NULL) + index);
   }
   fail(ErrorClass::internal, "a type holds a primitive that is not predefined");

@@ -1,29 +1,13 @@
-! Every way in which a default INTEGER or LOGICAL crosses into MPI. This is built with mpif.h and
-! with the module mpi, each with and without -fdefault-integer-8.
+! Every way in which a default INTEGER or LOGICAL crosses into MPI, outside mpi_f08.
 module integers
-#ifdef USE_MODULE
-  use mpi
+  use checks
   implicit none (type)
-#else
-  implicit none (type)
-  include "mpif.h"
-#endif
   public
-  integer, parameter :: aint = MPI_ADDRESS_KIND, world = MPI_COMM_WORLD
-  integer, parameter :: width = bit_size(0) / 8
   !> It fills an integer of either width.
   integer, parameter :: large = 2**(bit_size(0) - 8) + 5
-  integer :: rank, ranks, next, previous, ierror, noted(2)
+  integer :: next, previous, noted(2)
 
 contains
-
-  subroutine check(holds, what)
-    logical, intent(in) :: holds
-    character(len=*), intent(in) :: what
-    if (holds .and. ierror == MPI_SUCCESS) return
-    print *, "FAILED on rank", rank, what, ierror
-    call MPI_Abort(world, 1, ierror)
-  end subroutine check
 
   subroutine messages()
     integer, asynchronous :: sent(3), received(4)
@@ -180,9 +164,7 @@ program default_integers
   ierror = -1
   rank = -1
   ranks = -1
-  call MPI_Init(ierror)
-  call MPI_Comm_rank(world, rank, ierror)
-  call MPI_Comm_size(world, ranks, ierror)
+  call start()
   call check(MPI_INTEGER_KIND == kind(0) .and. rank >= 0 .and. ranks > rank, "results fill them")
   next = modulo(rank + 1, ranks)
   previous = modulo(rank - 1, ranks)
