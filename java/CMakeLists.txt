@@ -26,7 +26,7 @@ file(GLOB generator_inputs CONFIGURE_DEPENDS src/mpi/*.java templates/* ${bindin
      ${bindings}/generator/*.py ${bindings}/generator/java/*.py ${bindings}/generator/java/*.txt)
 add_custom_command(
   OUTPUT generated.stamp
-  BYPRODUCTS calls.i
+  BYPRODUCTS calls.i rules.h rules.cpp
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${work}/src
   COMMAND ${Python3_EXECUTABLE} -B -m generator java ${work}
   COMMAND ${CMAKE_COMMAND} -E touch ${work}/generated.stamp
@@ -40,15 +40,16 @@ add_custom_command(
   COMMAND ${SWIG_EXECUTABLE} -java -package mpi -noproxy -Werror -I${work}
           -I${PROJECT_BINARY_DIR}/include -outdir swig -o jni.c
           ${CMAKE_CURRENT_SOURCE_DIR}/native/mpi.i
-  DEPENDS native/mpi.i native/support.h ${work}/calls.i ${PROJECT_BINARY_DIR}/include/mpi.h
+  DEPENDS native/mpi.i native/support.h ${work}/calls.i ${work}/rules.h
+          ${PROJECT_BINARY_DIR}/include/mpi.h
   COMMENT "Making the JNI layer with SWIG")
 
-add_library(transom_jni MODULE jni.c native/arrays.cpp native/memory.cpp native/reductions.cpp
-                               native/unwinding.cpp)
+file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
+add_library(transom_jni MODULE jni.c rules.cpp ${native_sources})
 add_dependencies(transom_jni java_sources)
 target_include_directories(transom_jni PRIVATE native)
 target_include_directories(transom_jni SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
-target_link_libraries(transom_jni PRIVATE Transom::mpi)
+target_link_libraries(transom_jni PRIVATE transom_support Transom::mpi)
 # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose another library of the standard ABI.
 target_link_options(transom_jni PRIVATE LINKER:--enable-new-dtags)
 set_target_properties(transom_jni PROPERTIES C_VISIBILITY_PRESET hidden

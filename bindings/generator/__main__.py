@@ -2,23 +2,9 @@
 
 import argparse
 import importlib
-from dataclasses import replace
 from pathlib import Path
 
 from .description import load
-from .model import Api
-
-# The chapters and functions that C has, and that an emitter cannot bind yet.
-_UNBOUND = {"java": {"file_io"}}
-
-
-def _api_for(emitter: str) -> Api:
-    api, unbound = load(), _UNBOUND.get(emitter, set())
-    functions = (
-        replace(f, flags=f.flags | {"unsupported"}) if unbound & {f.name, f.chapter} else f
-        for f in api.functions
-    )
-    return replace(api, functions=tuple(functions))
 
 
 def main() -> None:
@@ -27,7 +13,7 @@ def main() -> None:
     parser.add_argument("directory", type=Path)
     arguments = parser.parse_args()
     emitter = importlib.import_module(f".{arguments.emitter}", __package__)
-    for name, text in emitter.emit(_api_for(arguments.emitter)).items():
+    for name, text in emitter.emit(load()).items():
         path = arguments.directory / name
         # An unchanged file keeps its time stamp, so that nothing is compiled again.
         if not path.exists() or path.read_text(encoding="utf-8") != text:

@@ -11,7 +11,7 @@ import mpi.Win;
  *
  * <pre>
  * mpijavac Histogram.java
- * mpiexec -n 2 java -cp .:PREFIX/share/java/mpi.jar Histogram
+ * mpiexec -n 2 java Histogram
  * </pre>
  */
 public final class Histogram {

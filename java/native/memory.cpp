@@ -1,25 +1,9 @@
 #include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdint>
 
 #include "support.h"
+#include "support/views.hpp"
 
-namespace {
-
-/// The whole pages under a range of bytes.
-struct Pages {
-  Pages(void *first_byte, size_t bytes)
-      : lead(reinterpret_cast<uintptr_t>(first_byte) % static_cast<size_t>(getpagesize())),
-        start(static_cast<char *>(first_byte) - lead),
-        length(lead + bytes) {}
-
-  size_t lead;
-  char *start;
-  size_t length;
-};
-
-}  // namespace
+using transom::support::View;
 
 void *transom_addressOf(JNIEnv *env, jobject direct_buffer) {
   return env->GetDirectBufferAddress(direct_buffer);
@@ -43,27 +27,21 @@ bool transom_mapOver(void *shared, size_t bytes, void *place) {
   return false;
 }
 
-void *transom_mapAgain(void *start, size_t bytes) {
-  const Pages pages(start, bytes);
-  // An old size of zero asks for a second mapping. Linux refuses it for private memory.
-  void *copy = mremap(pages.start, 0, pages.length, MREMAP_MAYMOVE);
-  return copy == MAP_FAILED ? nullptr : static_cast<char *>(copy) + pages.lead;
+void transom_unmap(void *start, size_t bytes) { munmap(start, bytes); }
+
+void *transom_holdView(MPI_Win win, void *base, size_t bytes) {
+  return hold_view(win, base, bytes, transom::support::AfterFree::zeroes);
 }
 
-void transom_blank(void *start, size_t bytes) {
-  const Pages pages(start, bytes);
-  // A failed MAP_FIXED may leave a hole, so the zeroes are made elsewhere and then moved here.
-  // If there is no room for them, the views keep the shared pages, which is just as safe.
-  void *zeroes = mmap(nullptr, pages.length, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (zeroes == MAP_FAILED) return;
-  if (mremap(zeroes, pages.length, pages.length, MREMAP_MAYMOVE | MREMAP_FIXED, pages.start) ==
-      MAP_FAILED) {
-    munmap(zeroes, pages.length);
-  }
-}
+void *transom_viewAddress(void *view) { return view_address(static_cast<View *>(view)); }
 
-void transom_unmap(void *start, size_t bytes) {
-  const Pages pages(start, bytes);
-  munmap(pages.start, pages.length);
+void transom_blankView(void *view) { blank_view(static_cast<View *>(view)); }
+
+void transom_releaseView(void *view) { release_view(static_cast<View *>(view)); }
+
+int transom_descriptorOf(JNIEnv *env, jobject channel) {
+  jmethodID getter = env->GetMethodID(env->GetObjectClass(channel), "getFDVal", "()I");
+  const int descriptor = getter ? env->CallIntMethod(channel, getter) : -1;
+  env->ExceptionClear();
+  return descriptor;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "support.h"
+#include "rules.h"
 %}
 
 %pragma(java) jniclassclassmodifiers="final class"
@@ -42,13 +43,15 @@ void *malloc(size_t bytes);
 void *calloc(size_t count, size_t bytes);
 void free(void *memory);
 void memset(void *memory, int value, size_t bytes);
+size_t strlen(const char *text);
 void memcpy(void *to, const void *from, size_t bytes);
-
-%rename("%(regex:/^transom_(.*)/\\1/)s", regexmatch$name="^transom_") "";
-%include "support.h"
 
 %rename("$ignore", regexmatch$name="^P?MPI") "";
 %include "calls.i"
 %ignore TRANSOM_ABI_ONLY;
 #define TRANSOM_ABI_ONLY
 %include "mpi.h"
+
+%rename("%(regex:/^transom_(.*)/\\1/)s", regexmatch$name="^transom_") "";
+%include "support.h"
+%include "rules.h"

@@ -24,14 +24,17 @@ add_custom_command(
   COMMENT "Compiling the Java tests, examples and benchmark")
 add_custom_target(java_tests ALL DEPENDS classes/Launch.class)
 
-# add_java_test(NAME RANKS [LAUNCH options...] RUN JVM options, class and arguments...)
+# add_java_test(NAME RANKS [UNDER command...] [LAUNCH options...] RUN JVM options, class and arguments...)
 function(add_java_test name ranks)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "MPIEXEC" "LAUNCH;RUN")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "MPIEXEC;JAVA" "UNDER;LAUNCH;RUN")
   if(NOT arg_MPIEXEC)
     set(arg_MPIEXEC ${PROJECT_BINARY_DIR}/bin/mpiexec)
   endif()
+  if(NOT arg_JAVA)
+    set(arg_JAVA ${Java_JAVA_EXECUTABLE})
+  endif()
   add_test(NAME java.${name}
-           COMMAND ${arg_MPIEXEC} ${arg_LAUNCH} -n ${ranks} ${Java_JAVA_EXECUTABLE} -Xcheck:jni
+           COMMAND ${arg_UNDER} ${arg_MPIEXEC} ${arg_LAUNCH} -n ${ranks} ${arg_JAVA} -Xcheck:jni
                    --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
                    -cp ${classes}:${jar}${junit} ${arg_RUN})
   # -Xcheck:jni only prints what it finds, which includes a replaced signal handler.
@@ -40,13 +43,26 @@ endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.java)
 list(TRANSFORM suites REPLACE "\\.java$" "")
-add_java_test(all 3 RUN Launch ${suites})
+add_java_test(all 3 UNDER ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/c/check_mirrors.py java
+              RUN Launch ${suites})
 add_java_test(forced_collections 2 RUN -Dcollect=true Launch ${suites})
 set(one_sided AtomicsTest EpochsTest ErrorsTest LayoutsTest NotifiedTest TransfersTest)
 add_java_test(adoption_always 2 RUN Launch ${one_sided})
 set_tests_properties(java.adoption_always PROPERTIES ENVIRONMENT TRANSOM_ADOPTION=always)
 if(UCX_FOUND)
   add_java_test(two_hosts 2 LAUNCH --virtual-hosts 2 RUN -Dcollect=true Launch ${suites})
+endif()
+# The jar is built for JDK 17, so a later JDK that is installed beside it runs this from source.
+file(GLOB later_jdks /usr/lib/jvm/*-2[2-9]-* /usr/lib/jvm/*-[3-9][0-9]-*)
+if(Java_VERSION VERSION_GREATER_EQUAL 22)
+  set(TRANSOM_JAVA_22 ${Java_JAVA_EXECUTABLE})
+endif()
+find_program(TRANSOM_JAVA_22 java PATHS ${later_jdks} PATH_SUFFIXES bin NO_DEFAULT_PATH)
+if(TRANSOM_JAVA_22)
+  add_java_test(segments 2 JAVA ${TRANSOM_JAVA_22}
+                RUN ${CMAKE_CURRENT_SOURCE_DIR}/jdk22/Segments.java)
+else()
+  message(STATUS "Skipping the Java test of MemorySegment: it needs JDK 22 or later")
 endif()
 add_test(NAME java.exceptions
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exceptions.sh ${PROJECT_BINARY_DIR}/bin/mpiexec

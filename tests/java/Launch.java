@@ -1,11 +1,18 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
 import java.nio.LongBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.TreeSet;
 import mpi.MPI;
 import mpi.MPIException;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -19,11 +26,13 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * is tagged as Transom's own promise.
  */
 public final class Launch implements TestExecutionListener {
+  private static final Set<String> PASSED_NAMES = new TreeSet<>();
+
   private int passed;
 
   static final LongBuffer MADE_BEFORE_INIT = MPI.newLongBuffer(2).put(1, 42);
 
-  public static void main(String[] args) throws MPIException {
+  public static void main(String[] args) throws MPIException, IOException {
     MPI.InitThread(args, MPI.THREAD_MULTIPLE);
     if (Boolean.getBoolean("collect")) {
       Thread collector = new Thread(Launch::collectForever);
@@ -46,6 +55,10 @@ public final class Launch implements TestExecutionListener {
     assertTrue(listener.passed > 0);
     if (Scenarios.RANK == 0) {
       System.out.println(listener.passed + " tests passed");
+      String report = System.getenv("PASSED_SCENARIOS");
+      if (report != null) {
+        Files.write(Path.of(report), PASSED_NAMES, StandardOpenOption.APPEND);
+      }
     }
   }
 
@@ -72,6 +85,8 @@ public final class Launch implements TestExecutionListener {
     }
     if (test.isTest() && result.getStatus() == TestExecutionResult.Status.SUCCESSFUL) {
       passed++;
+      test.getSource().ifPresent(
+          source -> PASSED_NAMES.add(((MethodSource) source).getMethodName()));
     }
   }
 }

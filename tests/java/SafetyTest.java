@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import mpi.Comm;
 import mpi.Datatype;
-import mpi.File;
 import mpi.Freeable;
 import mpi.Group;
 import mpi.Info;
@@ -36,7 +35,7 @@ class SafetyTest extends Scenarios {
     assertFails(MPI.ERR_BUFFER, () -> win.put(ints(1), 17, huge, NEXT, 0, 17, INT));
     assertFails(MPI.ERR_BUFFER, () -> win.fetchAndOp(ints(1), ints(1), MPI.LONG, NEXT, 0, MPI.SUM));
     assertFails(MPI.ERR_BUFFER, () -> win.compareAndSwap(ints(1), ints(), ints(1), INT, NEXT, 0));
-    assertFails(MPI.ERR_BUFFER, "heap", () -> w.put(IntBuffer.allocate(1), NEXT, 0));
+    assertFails(MPI.ERR_BUFFER, "holds 4", () -> win.put(new int[1], 2, INT, NEXT, 0, 2, INT));
     assertFails(MPI.ERR_BUFFER, "read-only", () -> w.get(readOnly, NEXT, 0));
     assertFails(MPI.ERR_BUFFER, "null", () -> win.rGet(null, 1, INT, NEXT, 0, 1, INT));
     assertFails(MPI.ERR_BUFFER, () -> new Win(readOnly, 1, 1, MPI.INFO_NULL, COMM));
@@ -122,14 +121,6 @@ class SafetyTest extends Scenarios {
     assertFails(MPI.ERR_REQUEST, () -> Request.waitAll(new Request[] {request, request}));
     Request.waitAll(new Request[] {MPI.REQUEST_NULL, request, MPI.REQUEST_NULL});
     assertTrue(request.isNull());
-  }
-
-  @Test
-  void unsupportedCallsThrow() {
-    int unsupported = MPI.ERR_UNSUPPORTED_OPERATION;
-    assertFails(unsupported, "MPI_File_open", () -> new File(COMM, "f", MPI.MODE_RDONLY));
-    assertFails(
-        unsupported, "MPI_Comm_spawn", () -> COMM.spawn("a", null, 1, MPI.INFO_NULL, 0, null));
   }
 
   @Test

@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import mpi.Comm;
@@ -69,6 +72,26 @@ abstract class Scenarios {
   static Datatype committed(Datatype type) throws MPIException {
     type.commit();
     return type;
+  }
+
+  interface ThreadBody {
+    void run(int thread) throws Exception;
+  }
+
+  static void runThreads(int count, ThreadBody body) throws Exception {
+    ExecutorService threads = Executors.newFixedThreadPool(count);
+    var outcomes = new ExecutorCompletionService<Void>(threads);
+    for (int i = 0; i < count; i++) {
+      int thread = i;
+      outcomes.submit(() -> {
+        body.run(thread);
+        return null;
+      });
+    }
+    threads.shutdown();
+    for (int i = 0; i < count; i++) {
+      outcomes.take().get();
+    }
   }
 
   static MPIException assertFails(int errorClass, Executable call) {

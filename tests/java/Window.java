@@ -68,6 +68,14 @@ final class Window extends Scenarios {
     win.accumulate(ints(value), 1, INT, target, at(target, index), 1, INT, op);
   }
 
+  /** Returns the value before. */
+  int add(int target, int index, int amount) throws MPIException {
+    IntBuffer before = ints(0);
+    win.fetchAndOp(ints(amount), before, INT, target, at(target, index), MPI.SUM);
+    win.flush(target);
+    return before.get(0);
+  }
+
   /** In a lock-all epoch, makes all ranks' operations and local stores visible to all. */
   void settle() throws MPIException {
     win.flushAll();

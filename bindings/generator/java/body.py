@@ -1,204 +1,311 @@
 """The statements of a method: check and convert the arguments, call C, and collect the results."""
 
-from ..model import Parameter
-from .spelling import element_type, name_of, type_of
-from .table import Method
+from ..model import Blocks, Buffer, Effect, Layout, Lifetime, Parameter
+from .annotations import Hook
+from .results import Results
+from .rules import Rules
+from .signature import Signature
+from .spelling import element_type, name_of
 
 _ARRAY_WRITERS = {
     "int": "ints",
     "long": "longs",
     "boolean": "booleans",
     "int[]": "ranges",
-    "Datatype": "datatypes",
+    "Datatype": "handles",
+    "Info": "handles",
 }
-_SCALAR_READERS = {"int": "intAt", "long": "longAt", "boolean": "booleanAt", "Status": "statusAt"}
+_RAW_KINDS = ("argc", "argv", "callback", "extra_state")
 
 
 class Body:
-    def __init__(self, method: Method, receiver: Parameter | None) -> None:
-        self.method = method
-        self.receiver = receiver
-        self.parameters = method.function.parameters_of(large=False)
-        self.label = f'"{method.function.name}"'
+    """Each argument becomes a local, in an order that lets later ones use the earlier."""
+
+    def __init__(self, signature: Signature, rules: Rules, hooks: list[Hook]) -> None:
+        self.signature = signature
+        self.function = signature.function
+        self.label = signature.label
+        self.rules = rules
+        self.hooks = [hook for hook in hooks if hook.applies_to(self.function)]
         self.before: list[str] = []
+        self.always: list[str] = []
+        """After the call, even if it failed."""
         self.after: list[str] = []
-        self.sizes = dict(method.sizes)
-        self.arguments = [self._argument(p) for p in self.parameters]
+        self.arguments: dict[str, str] = {}
+        self.finisher = "call"
 
-    def lines(self, result: str | None) -> list[str]:
-        function = self.method.function
-        call = f"Native.{function.name}({', '.join(self.arguments)})"
-        if function.returns.name != "error_code":
-            return [f"return {call};"]
-        ending = [*self.after]
-        if self.method.afterwards:
-            ending.append(f"{self.method.afterwards};")
-        if result:
-            ending.append(f"return {result};")
-        running = [] if "anytime" in function.flags else [f"Library.requireRunning({self.label});"]
-        if self.method.beforehand:
-            running.append(f"{self.method.beforehand};")
-        if any("call." in line for line in (*self.before, *self.arguments)):
-            status = self._output("status")
-            extra = f", {name_of(status)}At" if status else ""
-            inner = [*self.before, f"call.finish({call}{extra});", *ending]
-            opening = f"try (Call call = Call.begin({self.label})) {{"
-            return [*running, opening, *(f"  {line}" for line in inner), "}"]
-        if "ends_epoch" in self.method.flags:
-            ending.insert(0, "origins.release(retired);")
-            self.before.append("long retired = origins.retireIfHeavy();")
-        return [*running, *self.before, f"MPIException.check({self.label}, {call});", *ending]
+    def general(self) -> list[str]:
+        """The body that takes any arguments."""
+        parameters = self.signature.parameters
+        for p in sorted(parameters, key=lambda p: (p.kind.name == "buffer", p.is_array)):
+            self.arguments[p.name] = self._argument(p)
+        if self.function.returns.name != "error_code":
+            return [f"return {self._native()};"]
+        self._track_completion()
+        results = Results(self.signature, self.arguments, self._length)
+        ending = [*self.after, *results.locals(), *self._hand_over()]
+        ending += [*self._hook_calls("After"), *results.ending()]
+        opening = [*self._entry(), *self._default_locals()]
+        if not any("call." in line or "(call," in line for line in (*self.before, *ending)):
+            check = f"MPIException.check({self.label}, {self._native()});"
+            return [*opening, *self.before, check, *ending]
+        finish = f"{self.finisher}.finish(code, {self._status()});"
+        inner = [*self.before, f"int code = {self._native()};", *self.always, finish, *ending]
+        is_lasting = self.function.request or any(self._outlasts(b) for b in self.function.buffers)
+        begin = f"Call.{'beginLasting' if is_lasting else 'begin'}({self.label})"
+        return [*opening, f"try (Call call = {begin}) {{", *(f"  {line}" for line in inner), "}"]
 
-    def _output(self, kind: str) -> Parameter | None:
-        return next((p for p in self.parameters if p.kind.name == kind and not p.is_input), None)
+    def quick(self, fallback: str) -> list[str]:
+        """A one-sided call on native memory that plainly fits. It allocates nothing."""
+        buffers = self.function.buffers
+        lines = self._entry()
+        lines += [f"long {name_of(b.parameter)}At = {self._fitting(b)};" for b in buffers]
+        addresses = " | ".join(f"{name_of(b.parameter)}At" for b in buffers)
+        is_unfit = f"({addresses}) < 0" + (" || hasSwappedPart" if self._computes() else "")
+        lines += [f"if ({is_unfit}) {{", f"  {fallback};", "  return;", "}"]
+        for p in self.signature.parameters:
+            is_buffer = p.kind.name == "buffer"
+            self.arguments[p.name] = f"{name_of(p)}At" if is_buffer else self._argument(p)
+        lines += [*self.before, f"MPIException.check({self.label}, {self._native()});"]
+        names = [name_of(buffer.parameter) for buffer in buffers]
+        return lines + [f"origins.keep({name}, {name}At);" for name in names]
 
-    def _next(self, start: Parameter, kind: str) -> Parameter | None:
-        """The first parameter of a kind after another: a buffer's count and type follow it."""
-        later = self.parameters[self.parameters.index(start) + 1 :]
-        return next((p for p in later if p.kind.name == kind), None)
+    def _entry(self) -> list[str]:
+        is_anytime = "anytime" in self.function.flags
+        running = [] if is_anytime else [f"Library.requireRunning({self.label});"]
+        return running + self._hook_calls("Before")
+
+    def _hook_calls(self, moment: str) -> list[str]:
+        return [hook.statement(self.function) for hook in self.hooks if hook.moment == moment]
+
+    def _default_locals(self) -> list[str]:
+        signature, root = self.signature, self.function.root
+        lines = []
+        if root and any("at_root" in p.flags for p in signature.parameters):
+            lines.append(f"boolean isRoot = {name_of(root)} == getRank();")
+        return lines + [
+            f"{signature.type_of(p)} {name_of(p)} = {signature.defaults[p.name]};"
+            for p in signature.parameters
+            if p.name in signature.defaults
+            and p.is_input
+            and p is not signature.receiver
+            and p.kind.name not in _RAW_KINDS
+        ]
+
+    def _native(self) -> str:
+        counts = self.signature.long_counts
+        values = [(p, self.arguments[p.name]) for p in self.signature.parameters]
+        small = ", ".join(f"(int) {value}" if p in counts else value for p, value in values)
+        call = f"Native.{self.function.name}({small})"
+        if not counts:
+            return call
+        fits = " && ".join(f"{name_of(p)} == (int) {name_of(p)}" for p in counts)
+        large = f"Native.{self.function.c_name(True)}({', '.join(value for _, value in values)})"
+        return f"{fits} ? {call} : {large}"
+
+    def _status(self) -> str:
+        statuses = [p for p in self.function.of_kind("status") if not (p.is_input or p.is_array)]
+        return self.arguments[statuses[0].name] if statuses else "0"
 
     def _value(self, parameter: Parameter) -> str:
-        return "this" if parameter is self.receiver else name_of(parameter)
+        return "this" if parameter is self.signature.receiver else name_of(parameter)
 
-    def _local(self, parameter: Parameter, address: str) -> str:
-        self.before.append(f"long {name_of(parameter)}At = {address};")
-        return f"{name_of(parameter)}At"
+    def _local(self, parameter: Parameter, value: str, suffix: str = "At") -> str:
+        if "at_root" in parameter.flags:
+            value = f"isRoot ? {value} : {self._null(parameter)}"
+        self.before.append(f"long {name_of(parameter)}{suffix} = {value};")
+        return f"{name_of(parameter)}{suffix}"
+
+    @staticmethod
+    def _null(parameter: Parameter) -> str:
+        is_handle = parameter.kind.is_handle and not parameter.is_array
+        return f"Abi.MPI_{parameter.kind.name.upper()}_NULL" if is_handle else "0"
 
     def _argument(self, parameter: Parameter) -> str:
-        kind, value = parameter.kind, self._value(parameter)
-        if kind.name == "buffer":
-            address = self._buffer(parameter)
-            self._check_order(parameter, address)
-            return address
+        if parameter.kind.name in _RAW_KINDS:
+            return self.signature.defaults[parameter.name]
+        if parameter.kind.name == "buffer":
+            return self._buffer(parameter)
         if not parameter.is_input:
             return self._result(parameter)
         if parameter.is_array:
             return self._array(parameter)
-        if kind.name == "string":
-            return f'call.string("{value}", {value})'
-        if kind.name == "status":
+        return self._handle(parameter) if parameter.kind.is_handle else self._scalar(parameter)
+
+    def _scalar(self, parameter: Parameter) -> str:
+        kind, value = parameter.kind.name, self._value(parameter)
+        if kind == "string":
+            return self._local(parameter, f'call.string("{value}", {value})')
+        if kind in ("strings", "string_lists"):
+            least = next((name_of(p) for p in self.function.of_kind("length")), "0")
+            return self._local(parameter, f'call.arrays.strings("{value}", {value}, {least})')
+        if kind == "status":
             address = self._local(parameter, f"call.status({value})")
             if parameter.is_output:
                 self.after.append(f"{value}.load(call, {address});")
             return address
-        if kind.is_handle:
-            return self._handle(parameter)
-        return f"{value} ? 1 : 0" if kind.name == "logical" else value
+        if self.signature.is_count_object(parameter):
+            return f"Count.of({self.label}, {value})"
+        if parameter.is_output:
+            return self._local(parameter, f"call.holding({value})")
+        # The library only knows whether an attribute is set. Its value stays in Java.
+        return {"logical": f"{value} ? 1 : 0", "attribute": "0"}.get(kind, value)
 
     def _handle(self, parameter: Parameter) -> str:
-        value = self._value(parameter)
-        datatype = next((p for p in self.parameters if p.kind.name == "datatype"), None)
-        if parameter.kind.name == "op" and datatype and self.method.owner != "Win":
-            return f"call.op({value}, {name_of(datatype)})"
-        if "conditional" in parameter.flags:
-            return f"Handle.orElse({value}, Abi.MPI_{parameter.kind.name.upper()}_NULL)"
-        handle = f'Handle.of({self.label}, "{name_of(parameter)}", {value})'
-        if not parameter.is_output:
-            return handle
+        kind, value = parameter.kind.name, self._value(parameter)
+        datatypes = self.function.of_kind("datatype")
+        takes_null = kind == "request" and (
+            self.function.completion or "nullable" in parameter.flags
+        )
+        if kind == "op" and datatypes and not self.function.target:
+            handle = f"call.op({value}, {name_of(datatypes[0])})"
+        elif takes_null or ("conditional" in parameter.flags and "at_root" not in parameter.flags):
+            handle = f"Handle.orElse({value}, {self._null(parameter)})"
+        else:
+            handle = f'Handle.of({self.label}, "{name_of(parameter)}", {value})'
+        if not parameter.is_output and "by_reference" not in parameter.flags:
+            return self._local(parameter, handle, "Handle")
         address = self._local(parameter, f"call.holding({handle})")
-        self.after.append(f"{value}.update(call.longAt({address}));")
+        if parameter.is_output:
+            taker = "settle" if kind == "request" and self.function.completion else "update"
+            self.always.append(f"{value}.{taker}(call.longAt({address}));")
         return address
 
+    def _rule_value(self, parameter: Parameter) -> str:
+        if parameter.kind.name == "buffer":
+            return f"Buffers.marker({name_of(parameter)})"
+        return self.arguments[parameter.name]
+
     def _length(self, parameter: Parameter) -> str:
-        if parameter.name in self.sizes:
-            return self.sizes[parameter.name]
-        stated = next((p for p in self.parameters if p.name == parameter.length), None)
-        if stated:
-            return name_of(stated)
-        if parameter.length and parameter.length.startswith("MPI_"):
-            return parameter.length.replace("_", ".", 1)
-        raise ValueError(f"{self.method.name}: the table must give the size of {parameter.name}")
+        if parameter.implied is None:
+            length = str(parameter.length)
+            is_constant = length.startswith("MPI_")
+            return f"MPI.{length[4:]}" if is_constant else name_of(self.function.parameter(length))
+        rule, source = parameter.implied.rule, self.function.parameter(parameter.implied.source)
+        if rule == "blocks":
+            buffer = self.function.buffer(source)
+            assert buffer
+            local = f"{name_of(source)}Blocks"
+            length = self.rules.array_length(self.function, buffer, self._rule_value)
+            if f"int {local} = {length};" not in self.before:
+                self.before.append(f"int {local} = {length};")
+            return local
+        if rule == "dimensions":
+            return f"Native.dimensionCount({self.arguments[source.name]})"
+        if not source.is_array:
+            return name_of(source)
+        length = self._length(source)
+        return length if rule == "as" else f"Arguments.{rule}({name_of(source)}, {length})"
 
     def _array(self, parameter: Parameter) -> str:
-        name, length = name_of(parameter), self._length(parameter)
+        name = name_of(parameter)
+        if parameter.kind.name == "request":
+            self.finisher = f"{name}Array"
+            is_started = str("started" in parameter.flags).lower()
+            array = f"new RequestArray(call, {name}, {is_started})"
+            self.before.append(f"RequestArray {self.finisher} = {array};")
+            return f"{self.finisher}.handles"
+        length = self._length(parameter)
         writer = _ARRAY_WRITERS[element_type(parameter)]
-        if parameter.kind.name == "weight":
-            writer = "weights"
-        scope = "lastingArrays" if "async" in parameter.flags else "arrays"
-        address = self._local(parameter, f'call.{scope}.{writer}("{name}", {name}, {length})')
+        writer = "weights" if parameter.kind.name == "weight" else writer
+        address = self._local(parameter, f'call.arrays.{writer}("{name}", {name}, {length})')
         if parameter.is_output:
             self.after.append(f"Element.INT.store({name}, 0, {length}, {address});")
         return address
 
     def _result(self, parameter: Parameter) -> str:
-        name, java_type = name_of(parameter), type_of(parameter)
-        if parameter.kind.name == "string":
+        name, kind = name_of(parameter), parameter.kind
+        if self.signature.defaults.get(parameter.name) == "null":
+            return "0"
+        if parameter in self.signature.formals:
+            # Only the root knows how many codes there are, so only there can the array be checked.
             length = self._length(parameter)
-            address = self._local(parameter, f"call.memory({length})")
-            value = f"Call.stringAt({address}, {length})"
-        elif parameter.is_array:
-            length = self._length(parameter)
-            address = self._local(parameter, f"call.zeroedInts({length})")
-            java_type, value = "int[]", f"Call.intsAt({address}, {length})"
-        elif parameter.kind.name == "request":
-            address = self._local(parameter, "call.slot()")
-            java_type = self.method.result[0] if self.method.result else java_type
-            java_type = java_type if java_type == "Prequest" else "Request"
-            value = f"call.handOver(new {java_type}(call.longAt({address})))"
-        else:
-            slot = "lastingSlot" if "async" in parameter.flags else "slot"
-            slot = "statusSlot" if java_type == "Status" else slot
-            address = self._local(parameter, f"call.{slot}()")
-            java_type = "long" if parameter.kind.is_handle else java_type
-            reader = "Call.peekLong" if "async" in parameter.flags else None
-            value = f"{reader or 'call.' + _SCALAR_READERS[java_type]}({address})"
-        if parameter.kind.name != "string_length":
-            self.after.append(f"{java_type} {name} = {value};")
+            codes = f'call.arrays.ints("{name}", {name}, {length})'
+            address = self._local(parameter, f"isRoot && {name} != null ? {codes} : 0")
+            store = f"Element.INT.store({name}, 0, {address} == 0 ? 0 : (int) {length}, {address});"
+            self.always.append(store.replace("(int) ", "") if "sum(" not in length else store)
+            return address
+        if parameter is self.signature.receiver:
+            address = self._local(parameter, f"call.holding({self._null(parameter)})")
+            self.after.append(f"update(call.longAt({address}));")
+            return address
+        if parameter.is_array:
+            size = "Status.BYTES" if kind.name == "status" else "Long.BYTES"
+            return self._local(parameter, f"call.zeroes({self._length(parameter)}, {size})")
+        room = {"string": "call.stringRoom()", "status": "call.statusSlot()"}.get(kind.name)
+        if "async" in parameter.flags:
+            room = "call.zeroes(1, Long.BYTES)"
+        return self._local(parameter, room or "call.slot()")
+
+    def _computes(self) -> bool:
+        """Whether the call reads values, and does not only move bytes."""
+        target = self.function.target
+        compares = target is not None and target.effect is Effect.COMPARE_AND_SWAP
+        return compares or bool(self.function.of_kind("op"))
+
+    @staticmethod
+    def _outlasts(buffer: Buffer) -> bool:
+        return buffer.lives in (Lifetime.EPOCH, Lifetime.SPLIT_COLLECTIVE)
+
+    def _fitting(self, buffer: Buffer) -> str:
+        assert buffer.datatype
+        count = name_of(buffer.count) if buffer.count else "1"
+        if buffer.is_ignored_by_no_op:
+            count = f"{name_of(self.function.of_kind('op')[0])} == MPI.NO_OP ? 0 : {count}"
+        facts = f"{str(buffer.is_written).lower()}, {str(self._computes()).lower()}"
+        shape = f"{count}, {self._value(buffer.datatype)}"
+        return f"Buffers.fitting({name_of(buffer.parameter)}, {shape}, {facts})"
+
+    def _buffer(self, parameter: Parameter) -> str:
+        name, buffer = name_of(parameter), self.function.buffer(parameter)
+        assert buffer
+        if self.signature.is_address(parameter):
+            return name
+        if buffer.layout is Layout.ADDRESS:
+            if not self.function.completion:
+                raise ValueError(f"{self.function.name}: {parameter.name} has no extent to check")
+            return "splitAddress"
+        uses = ["Buffers.MAY_COPY"] if self.signature.takes_heap() else []
+        uses += ["Buffers.COMPUTES"] if self._computes() else []
+        if not parameter.is_input and self._status() != "0":
+            uses.append("Buffers.RECEIVES")
+        count = name_of(buffer.count) if buffer.count else "1"
+        if buffer.count and buffer.count.is_array:
+            count = f"Arguments.sum({count}, {self._length(buffer.count)})"
+        has_type = buffer.datatype is not None and not buffer.datatype.is_array
+        datatype = self._value(buffer.datatype) if buffer.datatype and has_type else "MPI.BYTE"
+        facts = " | ".join([self.rules.span(self.function, buffer, self._rule_value), *uses])
+        checked = f'Buffers.address(call, "{name}", {name}, {count}, {datatype}, {facts})'
+        is_one_block = buffer.blocks is Blocks.ONE and buffer.in_place_blocks is None
+        if buffer.layout not in (Layout.ITEMS, Layout.ELEMENT) or not is_one_block:
+            return self._local(parameter, checked)
+        address = self._local(parameter, f"call.keeping({name}, {self._fitting(buffer)})")
+        self.before += [f"if ({address} < 0) {{", f"  {address} = {checked};", "}"]
         return address
 
-    def _check_order(self, buffer: Parameter, address: str) -> None:
-        has_op = any(p.kind.name == "op" for p in self.parameters)
-        datatype = self._next(buffer, "datatype")
-        if datatype is None or not (has_op or "computes" in self.method.flags):
-            return
-        name, type_name = name_of(buffer), name_of(datatype)
-        self.before.append(
-            f'Buffers.requireOrder({self.label}, "{name}", {name}, {address}, {type_name});'
-        )
-        if self.method.owner == "Win":
-            self.before.append(f"requireOrder({self.label}, {type_name});")
+    def _track_completion(self) -> None:
+        target, completion = self.function.target, self.function.completion
+        if target and self._computes():
+            self.before.append(f"requireOrder({self.label}, {name_of(target.datatype)});")
+        if completion and completion.handle.kind.name == "file":
+            self.after.append("endSplit();")
+        if completion and completion.handle.kind.name == "win":
+            rank = name_of(completion.rank) if completion.rank else "CopiedOrigins.ALL"
+            self.before.append(f"Held[] due = copies.boundFor({rank});")
+            self.after.append("Held.finishAll(due);")
+            if self.function.closes and not completion.rank:
+                self.before.append("long retired = origins.retireIfHeavy();")
+                self.after.append("origins.release(retired);")
 
-    def _items(self, buffer: Parameter, count: Parameter | None) -> str:
-        """How many items of its datatype a buffer with no displacements holds."""
-        items = name_of(count) if count else "1"
-        size = self.sizes.get(buffer.name)
-        if count and count.is_array:
-            return self.sizes[buffer.name]
-        if size:
-            return f"(long) {items} * ({size})"
-        fetches = self.method.owner == "Win" and self._output("buffer")
-        if fetches and not buffer.is_output and self._next(buffer, "op"):
-            return f"op == MPI.NO_OP ? 0 : {items}"
-        return items
-
-    def _buffer(self, buffer: Parameter) -> str:
-        name = name_of(buffer)
-        count, datatype = self._next(buffer, "count"), self._next(buffer, "datatype")
-        if datatype is None:
-            raise ValueError(f"{self.method.name}: no datatype follows {buffer.name}")
-        is_async = "async" in buffer.flags
-        if is_async and not self._output("request"):
-            # The window completes the operation. This is the path that allocates nothing.
-            writes = str(buffer.is_output).lower()
-            layout = f"{self._items(buffer, count)}, {name_of(datatype)}"
-            check = f'Buffers.direct({self.label}, "{name}", {name}, {writes}, {layout})'
-            self.after.append(f"origins.keep({name}, {name}At);")
-            return self._local(buffer, check)
-
-        displacements = self._next(buffer, "displacement")
-        if count and count.is_array and displacements:
-            blocks = f"{name}Blocks"
-            self.before.append(f"int {blocks} = {self.sizes[buffer.name]};")
-            layout_parameters = (count, displacements, datatype)
-            self.sizes |= {p.name: blocks for p in layout_parameters}
-            layout = ", ".join((*map(name_of, layout_parameters), blocks))
-        else:
-            layout = f"{self._items(buffer, count)}, {name_of(datatype)}"
-        access = "Access.UPDATE" if buffer.is_output else "Access.READ"
-        if not buffer.is_input and self._output("status"):
-            access = "Access.RECEIVE"
-        if condition := self.method.written_if.get(buffer.name):
-            access = f"{condition} ? {access} : Access.READ"
-        span = f'Span.of({self.label}, "{name}", {layout})'
-        taker = "directBuffer" if is_async else "buffer"
-        return self._local(buffer, f'call.{taker}("{name}", {name}, {access}, {span})')
+    def _hand_over(self) -> list[str]:
+        """Gives what the operation still uses to the object that learns of its completion."""
+        request, target = self.function.request, self.function.target
+        if request:
+            lines = [f"call.handOver({name_of(request)});"]
+            if target:
+                lines.append(f"copies.add({name_of(target.rank)}, {name_of(request)});")
+            return lines
+        if target:
+            return [f"copies.add({name_of(target.rank)}, call.handOver());"]
+        split = [b for b in self.function.buffers if b.lives is Lifetime.SPLIT_COLLECTIVE]
+        return [f"beginSplit(call.handOver(), {self.arguments[b.name]});" for b in split]

@@ -1,4 +1,4 @@
-"""Members and classes that repeat for each primitive type, from ``java/templates``."""
+"""What repeats for each primitive type or kind of object, from ``java/templates``."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -13,12 +13,17 @@ _PAIRS = {
     "FloatInt": ("float", "FLOAT_INT"),
     "DoubleInt": ("double", "DOUBLE_INT"),
 }
+_WRAPPERS = {"Comm": "Comm.of", "Win": "Win.of", "File": "File.of", "Session": "new Session"}
+
+
+def _template(name: str) -> Template:
+    return Template((_TEMPLATES / f"{name}.java.in").read_text(encoding="utf-8"))
 
 
 def _fill(template: str, primitive: str, **more: str) -> str:
     title = primitive.capitalize()
     is_byte = primitive == "byte"
-    return Template((_TEMPLATES / f"{template}.java.in").read_text(encoding="utf-8")).substitute(
+    return _template(template).substitute(
         more,
         type=primitive,
         Type=title,
@@ -32,9 +37,17 @@ def _fill(template: str, primitive: str, **more: str) -> str:
 
 def members() -> defaultdict[str, list[str]]:
     templates = {"MPI": "buffers", "Struct": "struct_fields", "StructData": "struct_access"}
-    return defaultdict(
-        list, {owner: [_fill(name, p) for p in _BYTES] for owner, name in templates.items()}
-    )
+    found = {owner: [_fill(name, p) for p in _BYTES] for owner, name in templates.items()}
+    found["MPI"] += [
+        f"  /** Reads and writes items of {{@link #{datatype}}}. */\n"
+        f"  public static final {name} {name[0].lower()}{name[1:]} = new {name}();\n"
+        for name, (_, datatype) in _PAIRS.items()
+    ]
+    found["Errhandler"] = [
+        _template("errhandler").substitute(Class=name, CLASS=name.upper(), wrap=wrap)
+        for name, wrap in _WRAPPERS.items()
+    ]
+    return defaultdict(list, found)
 
 
 def classes() -> dict[str, str]:

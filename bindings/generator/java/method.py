@@ -1,123 +1,112 @@
-"""One Java method for one line of the table: its signature, Javadoc and overloads."""
+"""The Java text for one binding: its overloads, each with its Javadoc."""
 
 import html
 import textwrap
 
-from ..model import Parameter
+from ..model import InPlace, Lifetime, Parameter
+from .annotations import Hook
 from .body import Body
-from .spelling import ADDRESS_KINDS, RECEIVER_KINDS, meaning, name_of, type_of
+from .rules import Rules
+from .signature import Signature, Width
+from .spelling import name_of
 from .table import Method
 
 
 class MethodWriter:
-    def __init__(self, method: Method) -> None:
+    def __init__(self, method: Method, rules: Rules, hooks: list[Hook]) -> None:
         self.method = method
         self.function = method.function
-        self.parameters = self.function.parameters_of(large=False)
-        self.is_unsupported = "unsupported" in self.function.flags
-        self.receiver = self._receiver()
-        self.values = self._implied_lengths() | method.values
-        self.formals = [
-            p
-            for p in self.parameters
-            if self._is_passed(p) and p is not self.receiver and p.name not in self.values
-        ]
-        self.outputs = [
-            p for p in self.parameters if not self._is_passed(p) and p.kind.name != "string_length"
-        ]
-        self.result_type, self.result = self._result()
+        self.signature = Signature(method)
+        self.rules = rules
+        self.hooks = hooks
 
     def text(self) -> str:
-        text = self._declaration(self._statements(), narrow=False)
-        if any(p.kind.name in ADDRESS_KINDS for p in self.formals):
-            text += "\n" + self._declaration([self._widening_call()], narrow=True)
-        return text
-
-    def _is_passed(self, parameter: Parameter) -> bool:
-        fills_array = parameter.is_array and parameter.kind.name == "error_code"
-        return parameter.is_input or parameter.kind.name == "buffer" or fills_array
-
-    def _receiver(self) -> Parameter | None:
-        if "static" in self.method.flags:
-            return None
-        named = [p for p in self.parameters if self.method.values.get(p.name) == "this"]
-        kind = RECEIVER_KINDS.get(self.method.owner)
-        fitting = [p for p in self.parameters if p.kind.name == kind and p.is_input]
-        return next(iter(named + fitting), None)
-
-    def _implied_lengths(self) -> dict[str, str]:
-        """A Java array knows its length, so the first array of each length supplies it."""
-        names = {p.name for p in self.parameters}
-        return {
-            p.length: f'Arguments.length("{self.function.name}", "{name_of(p)}", {name_of(p)})'
-            for p in reversed(self.parameters)
-            if p.is_array and p.is_input and p.length is not None and p.length in names
-        }
-
-    def _result(self) -> tuple[str, str | None]:
-        if self.method.result:
-            return self.method.result
-        if self.function.returns.name == "seconds":
-            return "double", None
-        if not self.outputs:
-            return "void", None
-        if [p.kind.name for p in self.outputs] == ["logical", "status"]:
-            flag, status = map(name_of, self.outputs)
-            return "Status", f"{flag} ? {status} : null"
-        (output,) = self.outputs
-        java_type, name = type_of(output), name_of(output)
-        if output.kind.is_handle and output.kind.name != "request":
-            return java_type, f"new {java_type}({name})"
-        return java_type, name
-
-    def _type(self, parameter: Parameter, narrow: bool = False) -> str:
-        if parameter.kind.name == "buffer":
-            nonblocking = any(p.kind.name in ("request", "win") for p in self.parameters)
-            return "Buffer" if nonblocking else "Object"
-        java_type = type_of(parameter)
-        is_narrowed = narrow and parameter.kind.name in ADDRESS_KINDS
-        return java_type.replace("long", "int") if is_narrowed else java_type
-
-    def _statements(self) -> list[str]:
-        if self.is_unsupported:
-            return [f'throw MPIException.unsupported("{self.function.name}");']
-        locals_ = [
-            f"{self._type(p)} {name_of(p)} = {self.values[p.name]};"
-            for p in self.parameters
-            if p.name in self.values and p is not self.receiver
-        ]
-        return locals_ + Body(self.method, self.receiver).lines(self.result)
-
-    def _widening_call(self) -> str:
-        def widened(parameter: Parameter) -> str:
-            name = name_of(parameter)
-            if parameter.kind.name not in ADDRESS_KINDS:
-                return name
-            return f"Arguments.widen({name})" if parameter.is_array else f"(long) {name}"
-
-        prefix = "" if self.result_type == "void" else "return "
-        return f"{prefix}{self.method.name}({', '.join(map(widened, self.formals))});"
-
-    def _javadoc(self) -> list[str]:
-        if self.is_unsupported:
-            origin = f"Transom lacks {{@code {self.function.name}}}, so this always throws."
+        signature = self.signature
+        general = self._body().general()
+        if signature.is_constructor:
+            general.insert(0, f"this(Abi.MPI_{self.method.owner.upper()}_NULL);")
+        if any(buffer.lives is Lifetime.EPOCH for buffer in self.function.buffers):
+            # Kept apart, so that the compiler finds the usual case small enough to inline.
+            name = f"{self.method.name}Generally"
+            quick = self._body().quick(f"{name}({', '.join(map(name_of, signature.formals))})")
+            head = f"private void {name}({self._formals(signature)}) throws MPIException"
+            parts = [self._declaration(signature, quick), _indented([*_block(head, general)])]
         else:
-            origin = f"Calls {{@code {self.function.name}}}."
-        prose = html.escape(f"{self.function.summary} {self.method.note}", quote=False)
-        lines = [*textwrap.wrap(f"{prose.strip()} {origin}".strip(), 94), ""]
-        lines += [f"@param {name_of(p)} {meaning(p, self._type(p))}" for p in self.formals]
-        if self.result_type != "void":
-            results = " and ".join(meaning(p, "") for p in self.outputs) or "seconds"
-            absent = ", or null if there is none" if "? " in (self.result or "") else ""
-            lines.append(f"@return {results}{absent}")
-        lines.append("@throws MPIException if an argument is unfit, or the call returns an error")
+            parts = [self._declaration(signature, general)]
+        for form in (signature, *map(Signature, self.method.shorter_forms)):
+            written = {self._formals(signature)}
+            for width in [] if signature.is_internal else Width:
+                if self._formals(form, width) not in written:
+                    written.add(self._formals(form, width))
+                    parts.append(self._declaration(form, [self._delegation(form, width)], width))
+        return "\n".join(parts)
+
+    def _body(self) -> Body:
+        return Body(self.signature, self.rules, self.hooks)
+
+    @staticmethod
+    def _formals(form: Signature, width: Width = Width.WIDE) -> str:
+        return ", ".join(f"{form.type_of(p, width)} {name_of(p)}" for p in form.formals)
+
+    def _default(self, value: str) -> str:
+        if not value.startswith("IN_PLACE_OR "):
+            return value
+        buffer = next(b for b in self.function.buffers if b.in_place is InPlace.ROOT)
+        is_root = self.rules.may_be_in_place(
+            self.function,
+            buffer,
+            lambda p: f"live({self.signature.label})" if p.kind.is_handle else name_of(p),
+        )
+        return f"{is_root} ? Buffers.IN_PLACE : {value.split()[1]}"
+
+    def _delegation(self, form: Signature, width: Width) -> str:
+        """A narrow overload calls the wide one of its form, and that calls the longest form."""
+
+        def argument(parameter: Parameter) -> str:
+            name, wide = name_of(parameter), form.type_of(parameter)
+            if parameter not in form.formals:
+                return self._default(form.defaults[parameter.name])
+            if form.type_of(parameter, width) == wide:
+                return name
+            return f"Arguments.widen({name})" if parameter.is_array else f"({wide}) {name}"
+
+        callee = self.signature if width is Width.WIDE else form
+        arguments = ", ".join(map(argument, callee.formals))
+        if form.is_constructor:
+            return f"this({arguments});"
+        return f"{'' if form.result_type == 'void' else 'return '}{self.method.name}({arguments});"
+
+    def _javadoc(self, form: Signature) -> list[str]:
+        prose = html.escape(f"{self.function.summary} {form.method.note}".strip(), quote=False)
+        lines = [*textwrap.wrap(f"{prose} Calls {{@code {self.function.name}}}.".strip(), 94), ""]
+        lines += [f"@param {name_of(p)} {form.meaning(p)}" for p in form.formals]
+        if form.result_type != "void":
+            results = " and ".join(map(form.meaning, form.results)) or "the result"
+            unit = ", in base elements" if "in_elements" in self.method.flags else ""
+            absent = ", or null if there is none" if form.may_give_null else ""
+            lines.append(f"@return {results}{unit}{absent}")
+        if "unchecked" not in self.method.flags:
+            lines.append("@throws MPIException if an argument is unfit, or the call gives an error")
         return ["/**", *(f" * {line}".rstrip() for line in lines), " */"]
 
-    def _declaration(self, statements: list[str], narrow: bool) -> str:
-        is_static = "static" in self.method.flags or self.method.owner == "MPI"
-        modifiers = "" if "internal" in self.method.flags else "public "
-        modifiers += "static " if is_static else ""
-        formals = ", ".join(f"{self._type(p, narrow)} {name_of(p)}" for p in self.formals)
-        head = f"{modifiers}{self.result_type} {self.method.name}({formals}) throws MPIException {{"
-        lines = [*self._javadoc(), head, *(f"  {line}" for line in statements), "}"]
-        return "".join(f"  {line}\n" for line in lines)
+    def _declaration(self, form: Signature, body: list[str], width: Width = Width.WIDE) -> str:
+        head = "" if form.is_internal else "public "
+        if form.is_constructor:
+            head += self.method.owner
+        else:
+            head += f"{'' if form.receiver else 'static '}{form.result_type} {self.method.name}"
+        head += f"({self._formals(form, width)})"
+        if "unchecked" in self.method.flags:
+            rethrow = ["} catch (MPIException failure) {", "  throw Arguments.unchecked(failure);"]
+            body = [*_block("try", body)[:-1], *rethrow, "}"]
+        else:
+            head += " throws MPIException"
+        return _indented([*self._javadoc(form), *_block(head, body)])
+
+
+def _block(head: str, body: list[str]) -> list[str]:
+    return [f"{head} {{", *(f"  {line}" for line in body), "}"]
+
+
+def _indented(lines: list[str]) -> str:
+    return "".join(f"  {line}\n" for line in lines)

@@ -29,11 +29,17 @@ final class Addresses {
         return (long) ASK_SEGMENT.invokeExact(direct.duplicate().clear());
       }
       return Native.addressOf(direct);
-    } catch (RuntimeException | Error unchecked) {
-      throw unchecked;
-    } catch (Throwable impossible) {
-      throw new AssertionError(impossible);
+    } catch (Throwable failure) {
+      throw unexpected(failure);
     }
+  }
+
+  /** For a method handle, whose target throws nothing checked. */
+  static RuntimeException unexpected(Throwable failure) {
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    return failure instanceof RuntimeException same ? same : new IllegalStateException(failure);
   }
 
   private static MethodHandle segmentReader() {

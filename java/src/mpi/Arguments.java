@@ -39,8 +39,8 @@ final class Arguments {
     return sum;
   }
 
-  static int last(int[] values) {
-    return values.length == 0 ? 0 : values[values.length - 1];
+  static int last(int[] values, int count) {
+    return count == 0 ? 0 : values[count - 1];
   }
 
   static long[] widen(int[] values) {

@@ -6,11 +6,9 @@ final class ArrayWriter {
   static final int[] UNWEIGHTED = {};
 
   private final Call call;
-  private final boolean outlivesCall;
 
-  ArrayWriter(Call call, boolean outlivesCall) {
+  ArrayWriter(Call call) {
     this.call = call;
-    this.outlivesCall = outlivesCall;
   }
 
   long ints(String parameter, int[] values, long count) throws MPIException {
@@ -46,7 +44,7 @@ final class ArrayWriter {
     return ints(parameter, flat, flat.length);
   }
 
-  long datatypes(String parameter, Datatype[] values, int count) throws MPIException {
+  long handles(String parameter, Handle[] values, int count) throws MPIException {
     Arguments.requireLength(call.function(), parameter, values, count);
     String element = "an element of " + parameter;
     long[] handles = new long[count];
@@ -56,11 +54,29 @@ final class ArrayWriter {
     return longs(parameter, handles, count);
   }
 
+  /** A list that ends in a null pointer. Null is an empty one. */
+  long strings(String parameter, String[] values, int least) throws MPIException {
+    Arguments.requireLength(call.function(), parameter, values, least);
+    long[] addresses = new long[values == null ? 1 : values.length + 1];
+    for (int i = 0; i < addresses.length - 1; i++) {
+      addresses[i] = call.string("an element of " + parameter, values[i]);
+    }
+    return longs(parameter, addresses, addresses.length);
+  }
+
+  long strings(String parameter, String[][] lists, int count) throws MPIException {
+    Arguments.requireLength(call.function(), parameter, lists, lists == null ? 0 : count);
+    long[] addresses = new long[count];
+    for (int i = 0; i < count; i++) {
+      addresses[i] = strings(parameter, lists == null ? null : lists[i], 0);
+    }
+    return longs(parameter, addresses, count);
+  }
+
   private long copy(String parameter, Element element, Object values, long count)
       throws MPIException {
     Arguments.requireLength(call.function(), parameter, values, count);
-    long bytes = count * element.bytes;
-    long address = outlivesCall ? call.lastingMemory(bytes) : call.memory(bytes);
+    long address = call.memory(count * element.bytes);
     element.load(values, 0, (int) count, address);
     return address;
   }

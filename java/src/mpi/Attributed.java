@@ -11,67 +11,33 @@ abstract class Attributed extends Handle {
     super(value, nullValue, errorClass);
   }
 
-  abstract AttributeCalls attributeCalls();
-
-  /** Converts the C value of a predefined key. */
-  Object predefinedAttribute(int keyval, long value) {
-    return Call.intsAt(value, 1)[0];
-  }
-
-  /**
-   * Attaches a value. Duplicates of this object share it.
-   *
-   * @param keyval a key from {@code createKeyval}
-   * @param value any object
-   * @throws MPIException if the key is unfit, or the call returns an error
-   */
-  public void setAttr(int keyval, Object value) throws MPIException {
-    String function = attributeCalls().name("set_attr");
-    MPIException.check(function, attributeCalls().set(live(function), keyval));
-    if (value == null) {
-      attributes.remove(keyval);
-    } else {
-      attributes.put(keyval, value);
+  /** {@code value} is the library's, which matters only for a predefined key. */
+  final Object attribute(int keyval, long value) {
+    if (keyval == MPI.WIN_BASE) {
+      return value;
     }
-  }
-
-  /**
-   * Reads an attribute.
-   *
-   * @param keyval a key from {@code createKeyval}, or a constant such as {@link MPI#TAG_UB}
-   * @return the value, or null if there is none. A predefined key gives an {@code Integer}, but an
-   *     address, or a size that does not fit, is a {@code Long}. Sizes are in bytes.
-   * @throws MPIException if the key is unfit, or the call returns an error
-   */
-  public Object getAttr(int keyval) throws MPIException {
-    try (Call call = Call.begin(attributeCalls().name("get_attr"))) {
-      long value = call.slot();
-      long flag = call.slot();
-      call.finish(attributeCalls().get(live(call.function()), keyval, value, flag));
-      if (!call.booleanAt(flag)) {
-        return null;
-      }
-      boolean isPredefined = (keyval >= MPI.TAG_UB && keyval <= MPI.UNIVERSE_SIZE)
-          || (keyval >= MPI.WIN_BASE && keyval <= MPI.WIN_MODEL);
-      return isPredefined ? predefinedAttribute(keyval, call.longAt(value))
-                          : attributes.get(keyval);
+    if (keyval == MPI.WIN_SIZE) {
+      long bytes = Call.longsAt(value, 1)[0];
+      return bytes == (int) bytes ? (Object) (int) bytes : (Object) bytes;
     }
+    boolean isPredefined = (keyval >= MPI.TAG_UB && keyval <= MPI.UNIVERSE_SIZE)
+        || (keyval >= MPI.WIN_BASE && keyval <= MPI.WIN_MODEL);
+    return isPredefined ? (Object) Call.intsAt(value, 1)[0] : attributes.get(keyval);
   }
 
-  /**
-   * Removes an attribute.
-   *
-   * @param keyval a key from {@code createKeyval}
-   * @throws MPIException if the key is unfit, or the call returns an error
-   */
-  public void deleteAttr(int keyval) throws MPIException {
-    String function = attributeCalls().name("delete_attr");
-    MPIException.check(function, attributeCalls().delete(live(function), keyval));
+  @After("*_set_attr")
+  final void remember(int keyval, Object attributeVal) {
+    attributes.compute(keyval, (key, old) -> attributeVal);
+  }
+
+  @After("*_delete_attr")
+  final void forget(int keyval) {
     attributes.remove(keyval);
   }
 
-  final void copyAttributesTo(Attributed duplicate) {
-    duplicate.attributes.putAll(attributes);
+  @After({"Comm_dup*", "Comm_idup*"})
+  final void copyAttributesTo(Attributed newcomm) {
+    newcomm.attributes.putAll(attributes);
   }
 
   final long live(String function) throws MPIException {

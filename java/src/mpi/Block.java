@@ -81,10 +81,8 @@ final class Block {
   }
 
   private static long allocMem(int bytes) {
-    try (Call call = Call.begin("MPI_Alloc_mem")) {
-      long result = call.slot();
-      call.finish(Native.MPI_Alloc_mem(bytes, Abi.MPI_INFO_NULL, result));
-      long memory = call.longAt(result);
+    try {
+      long memory = MPI.allocMem(bytes, MPI.INFO_NULL);
       Native.memset(memory, 0, bytes);
       return memory;
     } catch (MPIException refused) {

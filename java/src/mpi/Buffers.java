@@ -3,91 +3,100 @@ package mpi;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 
-/** Checks that a direct buffer can take a transfer, and gives its address. Allocates nothing. */
+/** Checks that a program's data can take a transfer, and gives its address. */
 final class Buffers {
   /** Stands for {@code MPI_IN_PLACE}. */
   static final Buffer IN_PLACE = ByteBuffer.allocate(0);
 
+  // Facts about a transfer. The description's rules give the first three: see spans.hpp.
+  static final int MATTERS = 1;
+  static final int DENSE = 2;
+  static final int WRITTEN = 4;
+  static final int MAY_COPY = 8;
+  static final int COMPUTES = 16;
+
+  /** The call writes as many bytes as its status says. */
+  static final int RECEIVES = 32;
+
   private Buffers() {}
 
-  static long bytesIn(Buffer buffer) {
-    return (long) buffer.capacity() * Element.bytesIn(buffer);
+  static long bytesIn(Object data) {
+    return data instanceof Buffer buffer ? (long) buffer.capacity() * Element.bytesIn(buffer)
+                                         : Segments.bytesIn(data);
   }
 
-  /** For {@code count} items. If there are none, the buffer may be null. */
-  static long direct(String function, String parameter, Buffer buffer, boolean isWritten, int count,
-      Datatype type) throws MPIException {
-    if (count == 0) {
+  /** What the rules need to know of a buffer's address. */
+  static long marker(Object data) {
+    return data == IN_PLACE ? Abi.MPI_IN_PLACE : 0;
+  }
+
+  /**
+   * The address of native memory that plainly holds the items, and otherwise -1, which leaves the
+   * verdict to {@link #address}. It calls nothing and allocates nothing.
+   */
+  static long fitting(Object data, long count, Datatype type, boolean isWritten, boolean computes) {
+    if (count == 0 && data != IN_PLACE) {
       return 0;
     }
-    if (count < 0 || type == null || type.isNull()) {
-      Span.requireItems(function, parameter, count, type);
+    if (count <= 0 || count > Integer.MAX_VALUE || type == null || type.isNull()) {
+      return -1;
     }
-    TypeLayout layout = type.layout;
-    return layout.unit() != 0
-        ? direct(function, parameter, buffer, isWritten, 0, count * layout.unit())
-        : direct(function, parameter, buffer, isWritten, layout.low(count), layout.high(count));
+    long bytes = type.bytesFor(count);
+    if (!(data instanceof Buffer buffer)) {
+      return Segments.fitting(data, bytes, isWritten);
+    }
+    boolean fits = buffer.isDirect() && !(isWritten && buffer.isReadOnly())
+        && bytes <= bytesIn(buffer) && !(computes && isSwapped(buffer, type));
+    return fits ? Addresses.of(buffer) : -1;
   }
 
-  /** For the bytes from {@code low} up to {@code high}. */
-  static long direct(String function, String parameter, Buffer buffer, boolean isWritten, long low,
-      long high) throws MPIException {
+  /** For the span that a rule has just left in the call. Heap data is copied. */
+  static long address(Call call, String parameter, Object data, long count, Datatype type,
+      int facts) throws MPIException {
+    String function = call.function();
+    long low = call.longAt(call.bounds);
+    long high = call.longAt(call.bounds + Long.BYTES);
+    if (data == IN_PLACE) {
+      return Abi.MPI_IN_PLACE;
+    }
+    if ((facts & MATTERS) == 0) {
+      return data == null ? 0 : call.slot();
+    }
+    requireItems(function, parameter, count, type);
     if (low == high) {
       return 0;
     }
-    long address = whole(function, parameter, buffer, isWritten);
-    if (high > bytesIn(buffer) || (low < 0 && low < -BufferPool.bytesBefore(address))) {
-      throw overrun(function, parameter, low, high, bytesIn(buffer));
+    Region region = Region.of(function, parameter, data, (facts & WRITTEN) != 0, high);
+    if ((facts & MAY_COPY) == 0) {
+      region.requireNative(function, parameter);
     }
-    return address;
-  }
-
-  /** For a call that needs the address itself, even of an empty buffer. */
-  static long whole(String function, String parameter, Buffer buffer, boolean isWritten)
-      throws MPIException {
-    if (!isFit(buffer, isWritten)) {
-      throw refusal(function, parameter, buffer);
-    }
-    return Addresses.of(buffer);
-  }
-
-  private static boolean isFit(Buffer buffer, boolean isWritten) {
-    return buffer != null && buffer.isDirect() && !(isWritten && buffer.isReadOnly());
-  }
-
-  private static MPIException refusal(String function, String parameter, Buffer buffer) {
-    if (buffer == null) {
-      return unfit(function, parameter, "is null");
-    }
-    if (buffer.isDirect()) {
-      return readOnly(function, parameter);
-    }
-    return unfit(function, parameter,
-        "is on the heap, where the collector may move it: use MPI.newIntBuffer or its kin");
-  }
-
-  /** For a call that computes with the values. The address is 0 if it does not use the buffer. */
-  static void requireOrder(String function, String parameter, Object data, long address,
-      Datatype type) throws MPIException {
-    if (address != 0 && data != IN_PLACE && data instanceof Buffer buffer
-        && Element.isSwapped(buffer) && type.hasByteOrder) {
+    region.requireInside(function, parameter, low, high);
+    if ((facts & COMPUTES) != 0 && data instanceof Buffer buffer && isSwapped(buffer, type)) {
       throw swapped(function, parameter);
     }
+    return region.array() == null ? call.keeping(data, region.start())
+                                  : new StagedArray(call, region, low, high, type, facts).address;
+  }
+
+  static void requireItems(String function, String buffer, long count, Datatype type)
+      throws MPIException {
+    if (count < 0) {
+      throw MPIException.of(MPI.ERR_COUNT, function, "the count for " + buffer + " is " + count);
+    }
+    if (count > 0 && (type == null || type.isNull())) {
+      throw MPIException.of(
+          MPI.ERR_TYPE, function, "the datatype for " + buffer + " is null or was freed");
+    }
+  }
+
+  private static boolean isSwapped(Buffer buffer, Datatype type) {
+    return Element.isSwapped(buffer) && type.hasByteOrder;
   }
 
   static MPIException swapped(String function, String parameter) {
     return unfit(function, parameter,
         "is not in the machine's byte order, in which MPI computes: use MPI.newByteBuffer or its"
             + " kin, or call order(ByteOrder.nativeOrder()) before filling or viewing it");
-  }
-
-  static MPIException readOnly(String function, String parameter) {
-    return unfit(function, parameter, "is read-only, but the call writes to it");
-  }
-
-  static MPIException overrun(String function, String parameter, long low, long high, long bytes) {
-    return unfit(function, parameter,
-        "holds " + bytes + " bytes, but the transfer spans bytes " + low + " to " + high);
   }
 
   static MPIException unfit(String function, String parameter, String problem) {

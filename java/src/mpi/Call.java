@@ -1,33 +1,32 @@
 package mpi;
 
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * The native memory that holds one call's arguments and results, and the buffers that the call
  * keeps alive. A thread reuses its frame, so a call with small arguments allocates nothing here.
  */
 final class Call implements AutoCloseable {
+  /** No string that MPI gives is longer. */
+  static final int LONGEST_STRING = MPI.MAX_LIBRARY_VERSION_STRING;
+
   /** The start of the frame is for single results, of which no function has many. */
   private static final int SLOT_BYTES = 256;
 
   private static final int FRAME_BYTES = 16384;
   private static final int ALIGNMENT = 16;
-  private static final ThreadLocal<Call> OF_THREAD = new ThreadLocal<>();
-
-  final ArrayWriter arrays = new ArrayWriter(this, false);
-  final ArrayWriter lastingArrays = new ArrayWriter(this, true);
+  private static final ThreadLocal<Call> OF_THREAD = ThreadLocal.withInitial(Call::new);
 
   private final ByteBuffer frame =
       ByteBuffer.allocateDirect(FRAME_BYTES).order(ByteOrder.nativeOrder());
-  private final long base = Addresses.of(frame);
-  private final List<Buffer> buffers = new ArrayList<>();
-  private final List<StagedArray> staged = new ArrayList<>();
-  private final List<Long> allocations = new ArrayList<>();
+
+  /** The start of the frame, where a rule leaves the two ends of a buffer's span. */
+  final long bounds = Addresses.of(frame);
+
+  final ArrayWriter arrays = new ArrayWriter(this);
+  Held held = new Held();
 
   /** Null while the frame is idle. */
   private String function;
@@ -35,18 +34,14 @@ final class Call implements AutoCloseable {
   /** For a call made during this one, as by a user's reduction. */
   private Call inner;
 
+  private boolean isLasting;
   private int slotsEnd;
   private int memoryEnd;
-  private Reduction reduction;
 
   private Call() {}
 
   static Call begin(String function) {
     Call call = OF_THREAD.get();
-    if (call == null) {
-      call = new Call();
-      OF_THREAD.set(call);
-    }
     while (call.function != null) {
       if (call.inner == null) {
         call.inner = new Call();
@@ -54,8 +49,16 @@ final class Call implements AutoCloseable {
       call = call.inner;
     }
     call.function = function;
-    call.slotsEnd = 0;
+    call.isLasting = false;
+    call.slotsEnd = 2 * Long.BYTES;
     call.memoryEnd = SLOT_BYTES;
+    return call;
+  }
+
+  /** For an operation that goes on after the call. Its memory is not in the frame. */
+  static Call beginLasting(String function) {
+    Call call = begin(function);
+    call.isLasting = true;
     return call;
   }
 
@@ -65,21 +68,26 @@ final class Call implements AutoCloseable {
 
   /** Room for one result of up to 8 bytes. */
   long slot() {
-    return holding(0);
+    return holding(0L);
   }
 
   long holding(long value) {
     frame.putLong(slotsEnd, value);
     slotsEnd += Long.BYTES;
-    return base + slotsEnd - Long.BYTES;
+    return bounds + slotsEnd - Long.BYTES;
+  }
+
+  long holding(int value) {
+    frame.putInt(slotsEnd, value);
+    return holding(frame.getLong(slotsEnd));
   }
 
   int intAt(long slot) {
-    return frame.getInt((int) (slot - base));
+    return frame.getInt((int) (slot - bounds));
   }
 
   long longAt(long slot) {
-    return frame.getLong((int) (slot - base));
+    return frame.getLong((int) (slot - bounds));
   }
 
   boolean booleanAt(long slot) {
@@ -96,58 +104,53 @@ final class Call implements AutoCloseable {
 
   long status(Status status) {
     long address = statusSlot();
-    status.store(frame, (int) (address - base));
+    status.store(frame, (int) (address - bounds));
     return address;
   }
 
-  Status statusAt(long slot) {
-    Status status = new Status();
+  Status statusAt(long slot, int index) {
+    Status status = new Status(index);
     status.load(this, slot);
     return status;
   }
 
-  /** Uninitialised memory that lasts until the call is closed. */
+  /** Uninitialised memory that lasts as long as the operation. */
   long memory(long bytes) {
-    if (bytes <= FRAME_BYTES - memoryEnd) {
-      long address = base + memoryEnd;
+    if (!isLasting && bytes <= FRAME_BYTES - memoryEnd) {
+      long address = bounds + memoryEnd;
       memoryEnd += ((int) bytes + ALIGNMENT - 1) & -ALIGNMENT;
       return address;
     }
-    long address = Native.malloc(bytes);
+    long address = Native.malloc(Math.max(bytes, 1));
     if (address == 0) {
       throw new OutOfMemoryError(function + " found no room to copy " + bytes + " bytes");
     }
-    allocations.add(address);
+    held.allocations.add(address);
     return address;
   }
 
-  /** Zeroed memory that lasts until the call's request completes. */
-  long lastingMemory(long bytes) {
-    ByteBuffer memory = ByteBuffer.allocateDirect(Math.toIntExact(bytes));
-    buffers.add(memory);
-    return Addresses.of(memory);
-  }
-
-  long lastingSlot() {
-    return lastingMemory(Long.BYTES);
-  }
-
-  long zeroedInts(long count) {
-    long address = memory(count * Integer.BYTES);
-    Native.memset(address, 0, count * Integer.BYTES);
+  long zeroes(long count, int bytesEach) {
+    long address = memory(count * bytesEach);
+    Native.memset(address, 0, count * bytesEach);
     return address;
   }
 
+  /** Returns null for the count {@code UNDEFINED}. */
   static int[] intsAt(long address, int count) {
-    int[] values = new int[count];
-    Element.INT.store(values, 0, count, address);
-    return values;
+    return count == MPI.UNDEFINED ? null : Element.INT.fill(new int[count], count, address);
   }
 
-  static long peekLong(long address) {
-    long[] value = new long[1];
-    Element.LONG.store(value, 0, 1, address);
-    return value[0];
+  static long[] longsAt(long address, int count) {
+    return Element.LONG.fill(new long[count], count, address);
+  }
+
+  static boolean[] booleansAt(long address, int count) {
+    int[] flags = intsAt(address, count);
+    boolean[] values = new boolean[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = flags[i] != 0;
+    }
+    return values;
   }
 
   long string(String parameter, String text) throws MPIException {
@@ -164,38 +167,27 @@ final class Call implements AutoCloseable {
     return address;
   }
 
-  static String stringAt(long address, int capacity) {
-    byte[] bytes = new byte[capacity];
-    Element.BYTE.store(bytes, 0, capacity, address);
-    int length = 0;
-    while (length < capacity && bytes[length] != 0) {
-      length++;
-    }
-    return new String(bytes, 0, length, StandardCharsets.UTF_8);
+  long stringRoom() {
+    return zeroes(LONGEST_STRING + 1, 1);
   }
 
-  /** The data of a blocking call: an array, or a buffer of any kind. */
-  long buffer(String parameter, Object data, Access access, Span span) throws MPIException {
-    if (data == null || data == Buffers.IN_PLACE || data instanceof Buffer b && b.isDirect()) {
-      return directBuffer(parameter, (Buffer) data, access, span);
-    }
-    if (span.isEmpty()) {
-      return 0;
-    }
-    StagedArray array = StagedArray.of(this, parameter, data, access, span);
-    staged.add(array);
-    return array.address();
+  static String stringAt(long address) {
+    int length = (int) Native.strlen(address);
+    return new String(Element.BYTE.fill(new byte[length], length, address), StandardCharsets.UTF_8);
   }
 
-  long directBuffer(String parameter, Buffer data, Access access, Span span) throws MPIException {
-    if (data == Buffers.IN_PLACE) {
-      return Abi.MPI_IN_PLACE;
+  /** Does as a rule would for the first bytes of a buffer. */
+  int spanOfBytes(long bytes) {
+    frame.putLong(0, 0).putLong(Long.BYTES, bytes);
+    return Buffers.MATTERS | Buffers.DENSE;
+  }
+
+  /** Keeps the data alive if the address is its own. */
+  long keeping(Object data, long address) {
+    if (address > 0) {
+      held.buffers.add(data);
     }
-    if (!span.isEmpty()) {
-      buffers.add(data);
-    }
-    return Buffers.direct(
-        function, parameter, data, access != Access.READ, span.low(), span.high());
+    return address;
   }
 
   long op(Op op, Datatype type) throws MPIException {
@@ -203,45 +195,37 @@ final class Call implements AutoCloseable {
       return Handle.of(function, "op", op);
     }
     Handle.of(function, "datatype", type);
-    reduction = Reduction.begin(function, op, type);
-    return reduction.handle();
+    held.reduction = Reduction.begin(function, op, type);
+    return held.reduction.handle();
   }
 
-  void finish(int code) throws MPIException {
-    finish(code, 0);
-  }
-
-  /** Throws the call's error, or else copies its results to the arrays that were staged. */
+  /** Throws the call's error, or else copies the results of a complete operation to its arrays. */
   void finish(int code, long status) throws MPIException {
     MPIException.check(function, code);
-    for (int i = 0; i < staged.size(); i++) {
-      staged.get(i).copyBack(this, status);
+    if (!isLasting) {
+      held.deliver(status);
     }
   }
 
-  /** Makes a request the keeper of all that its operation still uses. */
-  <T extends Request> T handOver(T request) {
-    if (request.value() != Request.COMPLETED) {
-      request.hold(buffers.toArray(), reduction);
-      reduction = null;
+  /** Gives away all that the operation still uses. */
+  Held handOver() {
+    Held given = held;
+    held = new Held();
+    return given;
+  }
+
+  void handOver(Request request) {
+    if (request.value() == Request.COMPLETED) {
+      held.deliver(0);
+    } else if (!held.isEmpty()) {
+      request.hold(handOver());
     }
-    return request;
   }
 
   /** Throws what a user's reduction threw during the call. */
   @Override
   public void close() throws MPIException {
-    for (int i = 0; i < allocations.size(); i++) {
-      Native.free(allocations.get(i));
-    }
-    allocations.clear();
-    staged.clear();
-    buffers.clear();
     function = null;
-    if (reduction != null) {
-      Reduction finished = reduction;
-      reduction = null;
-      finished.end();
-    }
+    held.release();
   }
 }

@@ -1,6 +1,6 @@
 package mpi;
 
-import java.nio.Buffer;
+import java.nio.ByteBuffer;
 
 /** A group of ranks, and a space in which they exchange messages. */
 public class Comm extends Attributed implements Freeable, Cloneable {
@@ -9,23 +9,13 @@ public class Comm extends Attributed implements Freeable, Cloneable {
 
   private Request duplication;
 
-  /** What buffer checks need to know. It never changes, so it is asked for once. */
-  private record Shape(int rank, int peers, boolean isInter) {}
-
-  private Shape shape;
-
   Comm(long handle) {
     super(handle, Abi.MPI_COMM_NULL, MPI.ERR_COMM);
   }
 
-  /** Is {@link #dup} without the checked exception. */
-  @Override
-  public Comm clone() {
-    try {
-      return dup();
-    } catch (MPIException failure) {
-      throw Arguments.unchecked(failure);
-    }
+  /** For an error handler, which gets only the handle. */
+  static Comm of(long handle) throws MPIException {
+    return new Comm(handle).isInter() ? new Intercomm(handle) : new Intracomm(handle);
   }
 
   /** {@return the request of the {@link #iDup} that made this communicator, or null} */
@@ -46,18 +36,9 @@ public class Comm extends Attributed implements Freeable, Cloneable {
    */
   public int pack(Object inbuf, int incount, Datatype datatype, byte[] outbuf, int position)
       throws MPIException {
-    try (Call call = Call.begin("MPI_Pack")) {
-      long comm = live("MPI_Pack");
-      long items =
-          call.buffer("inbuf", inbuf, Access.READ, Span.of("MPI_Pack", "inbuf", incount, datatype));
-      long type = Handle.of("MPI_Pack", "datatype", datatype);
-      int room = packedBytes("MPI_Pack", outbuf, position, incount, datatype);
-      long packed = call.memory(room);
-      long used = call.slot();
-      call.finish(Native.MPI_Pack(items, incount, type, packed, room, used, comm));
-      Element.BYTE.store(outbuf, position, call.intAt(used), packed);
-      return position + call.intAt(used);
-    }
+    int room = room("MPI_Pack", outbuf, position, incount, datatype);
+    Object part = part("MPI_Pack", outbuf, position, room);
+    return position + packAt(inbuf, incount, datatype, part, room);
   }
 
   /**
@@ -73,121 +54,34 @@ public class Comm extends Attributed implements Freeable, Cloneable {
    */
   public int unpack(byte[] inbuf, int position, Object outbuf, int outcount, Datatype datatype)
       throws MPIException {
-    try (Call call = Call.begin("MPI_Unpack")) {
-      long comm = live("MPI_Unpack");
-      long items = call.buffer(
-          "outbuf", outbuf, Access.UPDATE, Span.of("MPI_Unpack", "outbuf", outcount, datatype));
-      long type = Handle.of("MPI_Unpack", "datatype", datatype);
-      int room = packedBytes("MPI_Unpack", inbuf, position, outcount, datatype);
-      long packed = call.memory(room);
-      long used = call.slot();
-      Element.BYTE.load(inbuf, position, room, packed);
-      call.finish(Native.MPI_Unpack(packed, room, used, items, outcount, type, comm));
-      return position + call.intAt(used);
-    }
+    int room = room("MPI_Unpack", inbuf, position, outcount, datatype);
+    Object part = part("MPI_Unpack", inbuf, position, room);
+    return position + unpackAt(part, room, outbuf, outcount, datatype);
   }
 
   /** How much of a message to copy: all of it each time would make packing quadratic. */
-  private int packedBytes(String function, byte[] message, int position, int count, Datatype type)
+  private int room(String function, byte[] message, int position, int count, Datatype type)
+      throws MPIException {
+    Handle.of(function, "datatype", type);
+    Buffers.requireItems(function, "the items", count, type);
+    int left = part(function, message, position, (long) ((double) count * type.size)).capacity();
+    return Math.min(left, packSize(count, type));
+  }
+
+  /** The rest of a packed message, which must have so many bytes. */
+  static ByteBuffer part(String function, byte[] message, int position, long bytes)
       throws MPIException {
     int length = Arguments.length(function, "the packed array", message);
-    long bytes = TypeLayout.times(count, type.layout.size());
-    if (position < 0 || position + bytes > length) {
+    if (position < 0 || bytes > length - position) {
       throw MPIException.of(position < 0 ? MPI.ERR_ARG : MPI.ERR_TRUNCATE, function,
           bytes + " bytes at position " + position + " do not fit an array of " + length);
     }
-    return Math.min(length - position, packSize(count, type));
+    return MPI.slice(message, position);
   }
 
-  /**
-   * Makes a key for the attributes of communicators.
-   *
-   * @return the key
-   * @throws MPIException if the call returns an error
-   */
-  public static int createKeyval() throws MPIException {
-    return AttributeCalls.COMM.createKey();
-  }
-
-  /**
-   * Frees a key.
-   *
-   * @param keyval the key
-   * @throws MPIException if the call returns an error
-   */
-  public static void freeKeyval(int keyval) throws MPIException {
-    AttributeCalls.COMM.freeKey(keyval);
-  }
-
-  @Override
-  final AttributeCalls attributeCalls() {
-    return AttributeCalls.COMM;
-  }
-
-  final <T extends Comm> T inherit(T duplicate, Request request) {
-    copyAttributesTo(duplicate);
-    ((Comm) duplicate).duplication = request;
-    return duplicate;
-  }
-
-  private Shape shape() throws MPIException {
-    Shape known = shape;
-    if (known == null) {
-      known = new Shape(getRank(), isInter() ? remoteSize() : getSize(), isInter());
-      shape = known;
-    }
-    return known;
-  }
-
-  /** How many ranks a collective exchanges blocks with. */
-  private int peers() throws MPIException {
-    return shape().peers();
-  }
-
-  private boolean isRoot(int root) throws MPIException {
-    return root == (shape().isInter() ? MPI.ROOT : shape().rank());
-  }
-
-  private int peersAt(int root) throws MPIException {
-    return isRoot(root) ? peers() : 0;
-  }
-
-  /** Between two groups, the root's own group contributes no block. */
-  private static int awayFromRootGroup(int root) {
-    return root == MPI.ROOT || root == MPI.PROC_NULL ? 0 : 1;
-  }
-
-  private Object inPlaceAt(int root, Object data) throws MPIException {
-    return isRoot(root) ? Buffers.IN_PLACE : data;
-  }
-
-  private Buffer inPlaceAt(int root, Buffer data) throws MPIException {
-    return isRoot(root) ? Buffers.IN_PLACE : data;
-  }
-
-  private long total(int[] counts) throws MPIException {
-    Arguments.requireLength("MPI_Reduce_scatter", "recvcounts", counts, getSize());
-    return Arguments.sum(counts, getSize());
-  }
-
-  final int inDegree() throws MPIException {
-    return degree(0);
-  }
-
-  final int outDegree() throws MPIException {
-    return degree(1);
-  }
-
-  /** Without a topology there are no neighbours, and the library reports the error. */
-  private int degree(int direction) throws MPIException {
-    int topology = getTopology();
-    if (topology == MPI.CART) {
-      return 2 * dimensions();
-    }
-    if (topology == MPI.GRAPH) {
-      return graphDegree(getRank());
-    }
-    return topology == MPI.DIST_GRAPH ? distGraphDegrees()[direction] : 0;
+  @After("Comm_idup*")
+  static void keepRequest(Comm newcomm, Request request) {
+    newcomm.duplication = request;
   }
 
   // The generator adds its members here.

@@ -28,6 +28,13 @@ public final class Count implements Comparable {
     this.count = count;
   }
 
+  static long of(String function, Count count) throws MPIException {
+    if (count == null) {
+      throw Arguments.isNull(function, "count");
+    }
+    return count.count;
+  }
+
   @Override
   public boolean equals(Object other) {
     return other instanceof Count that && that.count == count;

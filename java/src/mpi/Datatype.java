@@ -1,124 +1,92 @@
 package mpi;
 
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * The layout of an item. As in Open MPI, the getters count elements of the primitive type that it
  * was built from, which is {@code byte} for structs and pairs, while the factories take bytes
  * wherever C does.
  */
 public final class Datatype extends Attributed implements Freeable, Cloneable {
+  private static final Map<Long, Datatype> PREDEFINED = new ConcurrentHashMap<>();
+
+  /** The ABI keeps the smaller handles for predefined objects. */
+  private static final long FIRST_DERIVED = 4096;
+
+  /** Past any buffer, yet small enough to add to. */
+  private static final long HUGE = 1L << 62;
+
   final Element element;
-  final TypeLayout layout;
 
   /** False if every value is a single byte. */
   final boolean hasByteOrder;
 
-  private Datatype(long handle, Element element, TypeLayout layout, boolean hasByteOrder) {
+  // In bytes. They are kept in Java, so that checking a buffer calls nothing.
+  final long size;
+  final long extent;
+  final long trueLb;
+  final long trueExtent;
+  private final long firstEnd;
+  private final long stride;
+
+  private Datatype(long handle, Element element, boolean hasByteOrder, long... measures) {
     super(handle, Abi.MPI_DATATYPE_NULL, MPI.ERR_TYPE);
     this.element = element;
-    this.layout = layout;
     this.hasByteOrder = hasByteOrder;
+    size = measures[0];
+    extent = measures[1];
+    trueLb = measures[2];
+    trueExtent = measures[3];
+    boolean goesForward = (trueLb | trueExtent | extent) >>> Integer.SIZE - 1 == 0;
+    firstEnd = goesForward ? trueLb + trueExtent : HUGE;
+    stride = goesForward ? extent : 0;
   }
 
-  Datatype(long handle, Element element) {
-    this(handle, element, TypeLayout.primitive(element.bytes), element.bytes > 1);
-  }
-
-  static Datatype none() {
-    Datatype none = new Datatype(Abi.MPI_DATATYPE_NULL, Element.BYTE);
-    none.allowNull();
-    return none;
+  static Datatype primitive(long handle, Element value) {
+    return predefined(handle, value, value.bytes, value.bytes, 0, value.bytes);
   }
 
   static Datatype complex(long handle, Element part) {
-    return new Datatype(handle, part, TypeLayout.primitive(2 * part.bytes), true);
+    return predefined(handle, part, 2 * part.bytes, 2 * part.bytes, 0, 2 * part.bytes);
   }
 
+  /** A C struct of a value and an {@code int}. */
   static Datatype pair(long handle, Element value) {
-    return new Datatype(handle, Element.BYTE, TypeLayout.pair(value.bytes), true);
+    int index = Math.max(value.bytes, Integer.BYTES);
+    return predefined(
+        handle, Element.BYTE, value.bytes + Integer.BYTES, 2 * index, 0, index + Integer.BYTES);
   }
 
-  /**
-   * {@return the lower bound, in base elements}
-   *
-   * @throws MPIException if the type was freed, or the result does not fit an {@code int}
-   */
-  public int getLb() throws MPIException {
-    return inElements("MPI_Type_get_extent", layout.lb());
+  private static Datatype predefined(long handle, Element element, long... measures) {
+    return PREDEFINED.computeIfAbsent(
+        handle, key -> new Datatype(handle, element, measures[0] > 1, measures));
   }
 
-  /**
-   * {@return the distance from one item to the next, in base elements}
-   *
-   * @throws MPIException if the type was freed, or the result does not fit an {@code int}
-   */
-  public int getExtent() throws MPIException {
-    return inElements("MPI_Type_get_extent", layout.extent());
+  /** A type that a call gave. It has the base element of {@code model}, which may be null. */
+  static Datatype of(long handle, Datatype model) {
+    Datatype known = PREDEFINED.get(handle);
+    return known != null ? known
+                         : new Datatype(handle, model == null ? Element.BYTE : model.element,
+                             model == null || model.hasByteOrder, (long[]) Native.measures(handle));
   }
 
-  /**
-   * {@return where the data starts, in base elements}
-   *
-   * @throws MPIException if the type was freed, or the result does not fit an {@code int}
-   */
-  public int getTrueLb() throws MPIException {
-    return inElements("MPI_Type_get_true_extent", layout.trueLb());
+  static Datatype[] of(long[] handles, Datatype model) {
+    return Arrays.stream(handles).mapToObj(handle -> of(handle, model)).toArray(Datatype[] ::new);
   }
 
-  /**
-   * {@return the span of the data, in base elements}
-   *
-   * @throws MPIException if the type was freed, or the result does not fit an {@code int}
-   */
-  public int getTrueExtent() throws MPIException {
-    return inElements("MPI_Type_get_true_extent", layout.trueExtent());
+  /** Enough bytes for 1 to {@code Integer.MAX_VALUE} items, and too many if the type is unusual. */
+  long bytesFor(long count) {
+    return (count - 1) * stride + firstEnd;
   }
 
-  /**
-   * {@return the amount of data, in base elements}
-   *
-   * @throws MPIException if the type was freed, or the result does not fit an {@code int}
-   */
-  public int getSize() throws MPIException {
-    return inElements("MPI_Type_size", layout.size());
+  /** Whether it is predefined, has no gaps, and covers whole elements of so many bytes. */
+  boolean isWhole(int elementBytes) {
+    return size == extent && size % elementBytes == 0 && value() < FIRST_DERIVED;
   }
 
-  /** Is {@link #dup} without the checked exception. */
-  @Override
-  public Datatype clone() {
-    try {
-      return dup();
-    } catch (MPIException failure) {
-      throw Arguments.unchecked(failure);
-    }
-  }
-
-  /**
-   * Makes a key for the attributes of datatypes.
-   *
-   * @return the key
-   * @throws MPIException if the call returns an error
-   */
-  public static int createKeyval() throws MPIException {
-    return AttributeCalls.TYPE.createKey();
-  }
-
-  /**
-   * Frees a key.
-   *
-   * @param keyval the key
-   * @throws MPIException if the call returns an error
-   */
-  public static void freeKeyval(int keyval) throws MPIException {
-    AttributeCalls.TYPE.freeKey(keyval);
-  }
-
-  @Override
-  AttributeCalls attributeCalls() {
-    return AttributeCalls.TYPE;
-  }
-
-  private int inElements(String function, long bytes) throws MPIException {
-    Handle.of(function, "datatype", this);
+  int inElements(String function, long bytes) throws MPIException {
     long elements = bytes / element.bytes;
     if (elements != (int) elements) {
       throw MPIException.of(MPI.ERR_VALUE_TOO_LARGE, function, elements + " does not fit an int");
@@ -126,13 +94,45 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
     return (int) elements;
   }
 
-  private Datatype derive(long handle) throws MPIException {
-    return new Datatype(handle, element, TypeLayout.of(handle), hasByteOrder);
+  @After("Type_dup")
+  private void inherit(Datatype newtype) {
+    copyAttributesTo(newtype);
   }
 
-  private Datatype inherit(Datatype duplicate) {
-    copyAttributesTo(duplicate);
-    return duplicate;
+  /**
+   * Appends items of this type to a message in a portable encoding.
+   *
+   * @param datarep {@code "external32"}
+   * @param inbuf an array, a buffer or a segment that holds the data
+   * @param incount a number of items
+   * @param outbuf the message
+   * @param position where to put the items
+   * @return the position after them
+   * @throws MPIException if they do not fit, or the call gives an error
+   */
+  public int packExternal(String datarep, Object inbuf, int incount, byte[] outbuf, int position)
+      throws MPIException {
+    long bytes = packExternalSize(datarep, incount);
+    Object part = Comm.part("MPI_Pack_external", outbuf, position, bytes);
+    return position + (int) packExternalAt(datarep, inbuf, incount, part, bytes);
+  }
+
+  /**
+   * Takes items of this type from a message in a portable encoding.
+   *
+   * @param datarep {@code "external32"}
+   * @param inbuf the message
+   * @param position where the items are
+   * @param outbuf an array, a buffer or a segment that receives data
+   * @param outcount a number of items
+   * @return the position after them
+   * @throws MPIException if the message is too short, or the call gives an error
+   */
+  public int unpackExternal(String datarep, byte[] inbuf, int position, Object outbuf, int outcount)
+      throws MPIException {
+    long bytes = packExternalSize(datarep, outcount);
+    Object part = Comm.part("MPI_Unpack_external", inbuf, position, bytes);
+    return position + (int) unpackExternalAt(datarep, part, bytes, outbuf, outcount);
   }
 
   // The generator adds its members here.

@@ -110,6 +110,11 @@ enum Element {
     }
   }
 
+  <T> T fill(T array, int count, long from) {
+    store(array, 0, count, from);
+    return array;
+  }
+
   void storeChanged(Object array, int first, int count, long from, long before) {
     Native.storeChanged(array, letter, first, count, from, before);
   }

@@ -33,6 +33,11 @@ abstract class Handle {
     isUsable = true;
   }
 
+  static <T extends Handle> T passable(T constant) {
+    constant.allowNull();
+    return constant;
+  }
+
   static long of(String function, String parameter, Handle handle) throws MPIException {
     if (handle == null || !handle.isUsable) {
       throw unusable(function, parameter, handle);

@@ -5,6 +5,8 @@ final class Library {
   static final boolean IS_TRANSOM = MPI.getLibVersion().startsWith("Transom");
 
   private static volatile boolean isRunning;
+  private static boolean hasWorld;
+  private static int sessions;
 
   private Library() {}
 
@@ -22,9 +24,10 @@ final class Library {
     if (!MPI.isInitialized()) {
       throw MPIException.of(MPI.ERR_OTHER, function, "MPI.Init has not been called");
     }
-    markStarted();
+    markStarted(function);
   }
 
+  @Before({"Init", "Init_thread"})
   static void requireUnstarted(String function) throws MPIException {
     if (MPI.isInitialized()) {
       throw MPIException.of(MPI.ERR_OTHER, function, "MPI has already been initialised");
@@ -35,12 +38,24 @@ final class Library {
     return isRunning;
   }
 
-  static void markStarted() {
+  @After({"Init", "Init_thread", "Session_init"})
+  static synchronized void markStarted(String function) {
+    if (function.equals("MPI_Session_init")) {
+      sessions++;
+    } else {
+      hasWorld = true;
+    }
     isRunning = true;
     BufferPool.shareEarlyBlocks();
   }
 
-  static void markFinalized() {
-    isRunning = false;
+  @After({"Finalize", "Session_finalize"})
+  static synchronized void markEnded(String function) {
+    if (function.equals("MPI_Finalize")) {
+      hasWorld = false;
+    } else {
+      sessions--;
+    }
+    isRunning = hasWorld || sessions > 0;
   }
 }

@@ -49,11 +49,6 @@ public final class MPIException extends Exception {
     return new MPIException(errorClass, errorClass, function + ": " + cause);
   }
 
-  static MPIException unsupported(String function) {
-    return of(MPI.ERR_UNSUPPORTED_OPERATION, function,
-        "Transom implements neither file I/O nor dynamic processes");
-  }
-
   static void check(String function, int code) throws MPIException {
     if (code != MPI.SUCCESS) {
       throw fromCode(function, code);
@@ -65,13 +60,13 @@ public final class MPIException extends Exception {
       return of(MPI.ERR_UNSUPPORTED_OPERATION, function, "the MPI library in use is not Transom");
     }
     try (Call call = Call.begin(function)) {
-      long text = call.memory(MPI.MAX_ERROR_STRING);
+      long text = call.stringRoom();
       long errorClass = call.slot();
       if (Native.MPI_Error_class(code, errorClass) != MPI.SUCCESS
           || Native.MPI_Error_string(code, text, call.slot()) != MPI.SUCCESS) {
         return new MPIException(code, MPI.ERR_UNKNOWN, function + ": error code " + code);
       }
-      String message = Call.stringAt(text, MPI.MAX_ERROR_STRING);
+      String message = Call.stringAt(text);
       return new MPIException(code, call.intAt(errorClass),
           message.contains(function) ? message : function + ": " + message);
     }

@@ -1,7 +1,5 @@
 package mpi;
 
-import java.nio.Buffer;
-
 /** A message that a probe has matched, so that no other receive can take it. */
 public final class Message extends Handle {
   /** Makes a null message, for a probe to fill. */

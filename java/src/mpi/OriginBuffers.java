@@ -1,7 +1,6 @@
 package mpi;
 
 import java.lang.invoke.VarHandle;
-import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -23,20 +22,20 @@ final class OriginBuffers {
   private static final int FEW_BUFFERS = 8;
 
   /** Some of the buffers of the current batch. Each may be in either of two neighbouring slots. */
-  private final AtomicReferenceArray<Buffer> recent = new AtomicReferenceArray<>(1 << SLOT_BITS);
+  private final AtomicReferenceArray<Object> recent = new AtomicReferenceArray<>(1 << SLOT_BITS);
 
-  private List<Buffer> current = new ArrayList<>();
-  private List<Buffer> spare = new ArrayList<>();
+  private List<Object> current = new ArrayList<>();
+  private List<Object> spare = new ArrayList<>();
 
   /** A batch stays here if its completing call fails, until another succeeds. */
-  private final List<List<Buffer>> retired = new ArrayList<>();
+  private final List<List<Object>> retired = new ArrayList<>();
 
   private long batchesRetired;
   private long bytes;
   private volatile boolean isHeavy;
   private volatile boolean isOverdue;
 
-  void keep(Buffer buffer, long address) {
+  void keep(Object buffer, long address) {
     int slot = (int) (address * GOLDEN_RATIO >>> Long.SIZE - SLOT_BITS);
     if (address != 0 && recent.get(slot) != buffer && recent.get(slot ^ 1) != buffer) {
       add(buffer, slot);
@@ -81,7 +80,7 @@ final class OriginBuffers {
     }
   }
 
-  private synchronized void add(Buffer buffer, int slot) {
+  private synchronized void add(Object buffer, int slot) {
     current.add(buffer);
     // Taking turns lets two buffers that share a pair of slots settle in one each.
     boolean prefersFirst = recent.getPlain(slot) == null

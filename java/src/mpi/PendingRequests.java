@@ -43,6 +43,7 @@ final class PendingRequests {
   }
 
   /** The library completes what it can in MPI_Finalize, so the buffers stay held. */
+  @Before("Finalize")
   static void freeAbandoned() throws MPIException {
     for (Request request : takeAbandoned()) {
       if (!request.freeIfComplete()) {

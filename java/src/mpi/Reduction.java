@@ -77,7 +77,7 @@ final class Reduction {
   private long create(int isCommutative) throws MPIException {
     try (Call call = Call.begin("MPI_Op_create")) {
       long op = call.slot();
-      call.finish(Native.MPI_Op_create(entry, isCommutative, op));
+      call.finish(Native.MPI_Op_create(entry, isCommutative, op), 0);
       return call.longAt(op);
     }
   }
@@ -89,34 +89,41 @@ final class Reduction {
   /** Gives the entry point back, and throws what the user's function threw. */
   void end() throws MPIException {
     synchronized (Reduction.class) {
-      Throwable thrown = failure;
-      if (--users == 0) {
-        function = null;
-        type = null;
-        failure = null;
-      }
-      if (thrown != null) {
-        throw(MPIException) MPIException.of(MPI.ERR_OP, caller, "the UserFunction threw " + thrown)
-            .initCause(thrown);
-      }
-    }
-  }
-
-  /** Frees the C operations, just before MPI ends. */
-  static synchronized void freeAll() throws MPIException {
-    for (Reduction slot : SLOTS) {
-      for (long handle : slot.handles) {
-        if (handle != 0) {
-          try (Call call = Call.begin("MPI_Op_free")) {
-            call.finish(Native.MPI_Op_free(call.holding(handle)));
-          }
+      try {
+        rethrow();
+      } finally {
+        if (--users == 0) {
+          function = null;
+          type = null;
         }
       }
     }
   }
 
-  /** Called from C. No exception may cross the library. */
-  private static void apply(int slot, long in, long inOut, int count) {
+  void rethrow() throws MPIException {
+    Throwable thrown = failure;
+    if (thrown != null) {
+      failure = users == 1 ? null : thrown;
+      throw(MPIException) MPIException.of(MPI.ERR_OP, caller, "the UserFunction threw " + thrown)
+          .initCause(thrown);
+    }
+  }
+
+  @Before("Finalize")
+  static synchronized void freeAll() throws MPIException {
+    for (Reduction slot : SLOTS) {
+      for (int kind = 0; kind < slot.handles.length; kind++) {
+        if (slot.handles[kind] != 0) {
+          try (Call call = Call.begin("MPI_Op_free")) {
+            call.finish(Native.MPI_Op_free(call.holding(slot.handles[kind])), 0);
+          }
+          slot.handles[kind] = 0;
+        }
+      }
+    }
+  }
+
+  static void apply(int slot, long in, long inOut, int count) {
     Reduction reduction = SLOTS.get(slot);
     try {
       reduction.combine(in, inOut, count);
@@ -127,14 +134,14 @@ final class Reduction {
 
   /** The function gets copies, so that it cannot keep a view of the library's memory. */
   private void combine(long in, long inOut, int count) throws MPIException {
-    if (count == 0) {
+    if (count == 0 || type.size == 0) {
       return;
     }
-    long low = type.layout.low(count);
-    long high = type.layout.high(count);
+    long last = (count - 1) * type.extent;
+    long low = type.trueLb + Math.min(0, last);
     int lead = Math.toIntExact(Math.max(0, low));
-    int used = Math.toIntExact(high - low);
-    int capacity = Math.toIntExact(Math.max(lead + (long) used, count * type.layout.extent()));
+    int used = Math.toIntExact(type.trueExtent + Math.abs(last));
+    int capacity = Math.toIntExact(Math.max(lead + (long) used, count * type.extent));
     byte[] left = new byte[capacity];
     byte[] right = new byte[capacity];
     Element.BYTE.store(left, lead, used, in + low);

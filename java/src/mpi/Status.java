@@ -6,20 +6,35 @@ import java.nio.ByteBuffer;
 public final class Status {
   static final int BYTES = 32;
 
+  private static final int FIELDS = BYTES / Integer.BYTES;
   private static final int SOURCE = 0;
   private static final int TAG = 1;
   private static final int ERROR = 2;
 
-  private final int[] fields = new int[BYTES / Integer.BYTES];
-  private int index = MPI.UNDEFINED;
+  private final int[] fields = new int[FIELDS];
+  private final int index;
 
   /** Makes a status for the setters to fill. */
-  public Status() {}
+  public Status() {
+    this(MPI.UNDEFINED);
+  }
 
-  /** One of several statuses that a call on many requests gave. */
-  Status(int[] statuses, int position, int index) {
-    System.arraycopy(statuses, position * fields.length, fields, 0, fields.length);
+  Status(int index) {
     this.index = index;
+  }
+
+  /** With no {@code indices}, there is one for each request. Null for the count UNDEFINED. */
+  static Status[] arrayAt(long address, int count, int[] indices) {
+    if (count == MPI.UNDEFINED) {
+      return null;
+    }
+    int[] all = Call.intsAt(address, count * FIELDS);
+    Status[] statuses = new Status[count];
+    for (int i = 0; i < count; i++) {
+      statuses[i] = new Status(indices == null ? i : indices[i]);
+      System.arraycopy(all, i * FIELDS, statuses[i].fields, 0, FIELDS);
+    }
+    return statuses;
   }
 
   /** {@return the rank of the sender} */
@@ -42,20 +57,6 @@ public final class Status {
     return index;
   }
 
-  /**
-   * Sets how many basic elements the status reports.
-   *
-   * @param datatype the type of an item
-   * @param count the number of elements
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
-  public void setElementsX(Datatype datatype, Count count) throws MPIException {
-    if (count == null) {
-      throw Arguments.isNull("MPI_Status_set_elements_x", "count");
-    }
-    setLargeElements(datatype, count.getCount());
-  }
-
   void load(Call call, long slot) {
     for (int i = 0; i < fields.length; i++) {
       fields[i] = call.intAt(slot + i * Integer.BYTES);
@@ -66,6 +67,10 @@ public final class Status {
     for (int i = 0; i < fields.length; i++) {
       frame.putInt(offset + i * Integer.BYTES, fields[i]);
     }
+  }
+
+  void storeAt(long address) {
+    Element.INT.load(fields, 0, FIELDS, address);
   }
 
   // The generator adds its members here.

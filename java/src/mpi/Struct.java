@@ -54,19 +54,7 @@ public abstract class Struct {
    * @throws MPIException if the datatype cannot be made
    */
   public final int getExtent() throws MPIException {
-    return Math.toIntExact(getType().layout.extent());
-  }
-
-  /**
-   * Views the first struct.
-   *
-   * @param <T> the class of the view
-   * @param buffer the structs
-   * @return the view
-   * @throws MPIException if the datatype cannot be made
-   */
-  public final <T extends Data> T getData(ByteBuffer buffer) throws MPIException {
-    return getData(buffer, 0);
+    return Math.toIntExact(getType().extent);
   }
 
   /**
@@ -78,23 +66,12 @@ public abstract class Struct {
    * @return the view
    * @throws MPIException if the datatype cannot be made
    */
+  @Overload("index = 0")
   public final <T extends Data> T getData(ByteBuffer buffer, int index) throws MPIException {
     return viewAt(buffer, Math.multiplyExact(index, getExtent()));
   }
 
   /**
-   * Views the first struct.
-   *
-   * @param <T> the class of the view
-   * @param array the structs
-   * @return the view
-   * @throws MPIException if the datatype cannot be made
-   */
-  public final <T extends Data> T getData(byte[] array) throws MPIException {
-    return getData(array, 0);
-  }
-
-  /**
    * Views one struct.
    *
    * @param <T> the class of the view
@@ -103,6 +80,7 @@ public abstract class Struct {
    * @return the view
    * @throws MPIException if the datatype cannot be made
    */
+  @Overload("index = 0")
   public final <T extends Data> T getData(byte[] array, int index) throws MPIException {
     return getData(ByteBuffer.wrap(array).order(ByteOrder.nativeOrder()), index);
   }
@@ -124,17 +102,6 @@ public abstract class Struct {
   }
 
   /**
-   * Adds a field that is itself a struct.
-   *
-   * @param struct its layout
-   * @return its offset in bytes
-   * @throws MPIException if its datatype cannot be made
-   */
-  public final int addStruct(Struct struct) throws MPIException {
-    return addStruct(struct, 1);
-  }
-
-  /**
    * Adds an array of structs.
    *
    * @param struct an element's layout
@@ -142,19 +109,9 @@ public abstract class Struct {
    * @return its offset in bytes
    * @throws MPIException if its datatype cannot be made
    */
+  @Overload("length = 1")
   public final int addStruct(Struct struct, int length) throws MPIException {
     return addData(struct.getType(), length);
-  }
-
-  /**
-   * Adds a field of any datatype.
-   *
-   * @param datatype its type
-   * @return its offset in bytes
-   * @throws MPIException if the type was freed
-   */
-  public final int addData(Datatype datatype) throws MPIException {
-    return addData(datatype, 1);
   }
 
   /**
@@ -165,6 +122,7 @@ public abstract class Struct {
    * @return its offset in bytes
    * @throws MPIException if the type was freed
    */
+  @Overload("length = 1")
   public final int addData(Datatype datatype, int length) throws MPIException {
     Handle.of("Struct.addData", "datatype", datatype);
     return add(datatype, length);
@@ -183,7 +141,7 @@ public abstract class Struct {
       throw new IllegalArgumentException("a field cannot have " + length + " elements");
     }
     int offset = end;
-    end = Math.toIntExact(offset + TypeLayout.times(length, datatype.layout.extent()));
+    end = Math.toIntExact(offset + Math.multiplyExact(datatype.extent, length));
     fields.add(new Field(datatype, offset, length));
     return offset;
   }

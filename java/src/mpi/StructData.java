@@ -18,19 +18,6 @@ abstract class StructData {
   }
 
   /**
-   * Views a field that is itself a struct.
-   *
-   * @param <S> the field's layout
-   * @param <D> the class of its view
-   * @param struct the field's layout
-   * @param field the offset that adding the field returned
-   * @return the view
-   */
-  protected final <S extends Struct, D extends Struct.Data> D getData(S struct, int field) {
-    return getData(struct, field, 0);
-  }
-
-  /**
    * Views an element of an array of structs.
    *
    * @param <S> an element's layout
@@ -40,6 +27,7 @@ abstract class StructData {
    * @param index which element
    * @return the view
    */
+  @Overload("index = 0")
   protected final <S extends Struct, D extends Struct.Data> D getData(
       S struct, int field, int index) {
     try {
@@ -71,7 +59,7 @@ abstract class StructData {
    */
   protected final ByteBuffer getBuffer(Datatype type, int field, int index) throws MPIException {
     Handle.of("Struct.Data.getBuffer", "type", type);
-    return getBuffer(type, Math.toIntExact(field + index * type.layout.extent()));
+    return getBuffer(type, Math.toIntExact(field + index * type.extent));
   }
 
   // The generator adds its members here.

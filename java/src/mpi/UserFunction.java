@@ -41,13 +41,14 @@ public abstract class UserFunction {
     Object left = Array.newInstance(element.type, length);
     Object right = Array.newInstance(element.type, length);
     try (Call call = Call.begin("UserFunction.call")) {
-      Span all = new Span(0, (long) length * element.bytes, true, 0);
-      element.store(left, 0, length, call.buffer("in", in, Access.READ, all));
-      long results = call.buffer("inOut", inOut, Access.UPDATE, all);
+      int facts = call.spanOfBytes((long) length * element.bytes) | Buffers.MAY_COPY;
+      element.store(left, 0, length, Buffers.address(call, "in", in, length, MPI.BYTE, facts));
+      long results =
+          Buffers.address(call, "inOut", inOut, length, MPI.BYTE, facts | Buffers.WRITTEN);
       element.store(right, 0, length, results);
       call(left, right, count, datatype);
       element.load(right, 0, length, results);
-      call.finish(MPI.SUCCESS);
+      call.finish(MPI.SUCCESS, 0);
     }
   }
 }

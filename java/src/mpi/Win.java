@@ -4,7 +4,6 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Memory that other ranks read and write with one-sided calls. */
@@ -19,31 +18,43 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   public static final int FLAVOR_SHARED = 1;
 
   /** Other ranks may use a window that this one has dropped, so only freeing lets it go. */
-  private static final Set<Win> OPEN = ConcurrentHashMap.newKeySet();
+  private static final Map<Long, Win> OPEN = new ConcurrentHashMap<>();
 
   private final OriginBuffers origins = new OriginBuffers();
-  private final int ownRank;
-  private final boolean hasSwappedPart;
-  private WinMemory memory;
+  private final CopiedOrigins copies = new CopiedOrigins();
+  private long key;
+  private int ownRank;
+  private boolean hasSwappedPart;
+  private WinMemory memory = WinMemory.empty(1);
   private boolean isClosing;
 
   /** This map is also the lock for itself and the next. */
   private final Map<Integer, WinMemory> memoryOfOthers = new HashMap<>();
 
-  private final Map<Long, Buffer> attached = new HashMap<>();
+  private final Map<Long, Object> attached = new HashMap<>();
 
   /**
    * Makes a window over a buffer, which it keeps alive.
    *
-   * @param base a direct buffer
+   * @param base a direct buffer, or a native segment, whose elements are bytes
    * @param size how many of its elements the window covers. It never covers more than there are.
    * @param dispUnit how many of its elements one unit of displacement is
    * @param info hints, or {@link MPI#INFO_NULL}
    * @param comm the ranks that make the window together
    * @throws MPIException if an argument is unfit, or the call returns an error
    */
-  public Win(Buffer base, int size, int dispUnit, Info info, Comm comm) throws MPIException {
-    this(NewWindow.create(base, size, dispUnit, info, comm));
+  @Overload("Buffer base, int size")
+  public Win(Object base, long size, int dispUnit, Info info, Comm comm) throws MPIException {
+    this(Abi.MPI_WIN_NULL);
+    if (base == null && size == 0) {
+      expose(WinMemory.empty(dispUnit), false, info, comm);
+      return;
+    }
+    Region region = Region.lent("MPI_Win_create", base, true);
+    // Programs declare more than they have, and never touch the excess. Nor may other ranks.
+    long bytes = Math.min(inBytes(size, base), region.bytes());
+    WinMemory part = WinMemory.over(base, region.start(), bytes, unitInBytes(dispUnit, base));
+    expose(part, bytes > 0 && isSwapped(base), info, comm);
   }
 
   /**
@@ -59,55 +70,29 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
    */
   public Win(int size, int dispUnit, Info info, Comm comm, Buffer base, int flavor)
       throws MPIException {
-    this(NewWindow.allocateLike(base, size, dispUnit, info, comm, flavor));
+    this(Abi.MPI_WIN_NULL);
+    if (flavor != FLAVOR_PRIVATE && flavor != FLAVOR_SHARED) {
+      throw MPIException.of(MPI.ERR_RMA_FLAVOR, "MPI_Win_allocate",
+          "flavor " + flavor + " is neither Win.FLAVOR_PRIVATE nor Win.FLAVOR_SHARED");
+    }
+    if (base == null) {
+      throw Buffers.unfit("MPI_Win_allocate", "base", "is null");
+    }
+    long bytes = inBytes(size, base);
+    int unit = unitInBytes(dispUnit, base);
+    Win made = flavor == FLAVOR_SHARED ? allocateShared(bytes, unit, info, comm)
+                                       : allocate(bytes, unit, info, comm);
+    update(made.value());
+    memory = made.memory;
+    opened(comm);
   }
 
-  /**
-   * Makes a dynamic window, whose displacements come from {@link MPI#getAddress}.
-   *
-   * @param info hints, or {@link MPI#INFO_NULL}
-   * @param comm the ranks that make the window together
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
-  public Win(Info info, Comm comm) throws MPIException {
-    this(NewWindow.dynamic(info, comm));
+  private Win(long handle) {
+    super(handle, Abi.MPI_WIN_NULL, MPI.ERR_WIN);
   }
 
-  private Win(NewWindow made) {
-    super(made.handle(), Abi.MPI_WIN_NULL, MPI.ERR_WIN);
-    ownRank = made.rank();
-    memory = made.memory();
-    hasSwappedPart = made.hasSwappedPart();
-    OPEN.add(this);
-  }
-
-  /**
-   * Makes a window over new memory, which {@link #getMemory} gives.
-   *
-   * @param bytes the size of this rank's part, which may be over 2 GiB
-   * @param dispUnit the bytes in one unit of displacement
-   * @param info hints, or {@link MPI#INFO_NULL}
-   * @param comm the ranks that make the window together
-   * @return the window
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
-  public static Win allocate(long bytes, int dispUnit, Info info, Comm comm) throws MPIException {
-    return new Win(NewWindow.allocate(bytes, dispUnit, info, comm, false));
-  }
-
-  /**
-   * Makes a window over new memory, which the ranks reach through {@link #sharedQuery}.
-   *
-   * @param bytes the size of this rank's part, which may be over 2 GiB
-   * @param dispUnit the bytes in one unit of displacement
-   * @param info hints, or {@link MPI#INFO_NULL}
-   * @param comm the ranks that make the window together
-   * @return the window
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
-  public static Win allocateShared(long bytes, int dispUnit, Info info, Comm comm)
-      throws MPIException {
-    return new Win(NewWindow.allocate(bytes, dispUnit, info, comm, true));
+  static Win of(long handle) {
+    return OPEN.getOrDefault(handle, new Win(handle));
   }
 
   /**
@@ -137,48 +122,40 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
    * @throws MPIException if an argument is unfit, or the call returns an error
    */
   public WinMemory sharedQuery(int rank) throws MPIException {
-    try (Call call = Call.begin("MPI_Win_shared_query")) {
-      long size = call.slot();
-      long unit = call.slot();
-      long base = call.slot();
-      call.finish(Native.MPI_Win_shared_query(live(call.function()), rank, size, unit, base));
-      if (rank == ownRank || (call.longAt(base) == memory.address() && call.longAt(size) > 0)) {
-        return memory;
+    SharedPart found = query(rank);
+    if (rank == ownRank || (found.getBaseptr() == memory.address() && found.getSize() > 0)) {
+      return memory;
+    }
+    synchronized (memoryOfOthers) {
+      WinMemory part = memoryOfOthers.computeIfAbsent(rank,
+          key
+          -> WinMemory.mapAgain(this, found.getBaseptr(), found.getSize(), found.getDispUnit()));
+      if (part == null && getAttr(MPI.WIN_CREATE_FLAVOR).equals(MPI.WIN_FLAVOR_SHARED)) {
+        throw MPIException.of(MPI.ERR_NO_MEM, "MPI_Win_shared_query",
+            "cannot map the " + found.getSize() + " bytes of rank " + rank);
       }
-      synchronized (memoryOfOthers) {
-        WinMemory part = memoryOfOthers.computeIfAbsent(rank,
-            key -> WinMemory.mapAgain(call.longAt(base), call.longAt(size), call.intAt(unit)));
-        if (part == null && getAttr(MPI.WIN_CREATE_FLAVOR).equals(MPI.WIN_FLAVOR_SHARED)) {
-          throw MPIException.of(MPI.ERR_NO_MEM, call.function(),
-              "cannot map the " + call.longAt(size) + " bytes of rank " + rank);
-        }
-        return part == null ? WinMemory.empty(call.intAt(unit)) : part;
-      }
+      return part == null ? WinMemory.empty(found.getDispUnit()) : part;
     }
   }
 
   /**
    * Adds a buffer to a dynamic window, which keeps it alive.
    *
-   * @param base a direct buffer
+   * @param base a direct buffer, or a native segment, whose elements are bytes
    * @param size how many of its elements to add
    * @throws MPIException if an argument is unfit, or the call returns an error
    */
-  public void attach(Buffer base, int size) throws MPIException {
-    String function = "MPI_Win_attach";
-    long win = live(function);
-    long address = BufferPool.exposed(Buffers.whole(function, "base", base, true));
-    long bytes = (long) size * Element.bytesIn(base);
-    if (Element.isSwapped(base)) {
+  @Overload("Buffer base, int size")
+  public void attach(Object base, long size) throws MPIException {
+    Region region = Region.lent("MPI_Win_attach", base, true);
+    region.requireInside("MPI_Win_attach", "base", 0, inBytes(size, base));
+    if (isSwapped(base)) {
       // No origin could be told, so its atomics could not be refused.
-      throw Buffers.swapped(function, "base");
-    }
-    if (size > base.capacity()) {
-      throw Buffers.overrun(function, "base", 0, bytes, Buffers.bytesIn(base));
+      throw Buffers.swapped("MPI_Win_attach", "base");
     }
     synchronized (memoryOfOthers) {
-      MPIException.check(function, Native.MPI_Win_attach(win, address, bytes));
-      attached.put(address, base);
+      attachAt(region.start(), inBytes(size, base));
+      attached.put(region.start(), base);
     }
   }
 
@@ -188,12 +165,11 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
    * @param base a buffer that starts where the attached one does
    * @throws MPIException if an argument is unfit, or the call returns an error
    */
-  public void detach(Buffer base) throws MPIException {
-    String function = "MPI_Win_detach";
-    long win = live(function);
-    long address = BufferPool.exposed(Buffers.whole(function, "base", base, false));
+  @Overload("Buffer base")
+  public void detach(Object base) throws MPIException {
+    long address = Region.lent("MPI_Win_detach", base, false).start();
     synchronized (memoryOfOthers) {
-      MPIException.check(function, Native.MPI_Win_detach(win, address));
+      detachAt(address);
       attached.remove(address);
     }
   }
@@ -247,41 +223,61 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
   }
 
-  /**
-   * Makes a key for the attributes of windows.
-   *
-   * @return the key
-   * @throws MPIException if the call returns an error
-   */
-  public static int createKeyval() throws MPIException {
-    return AttributeCalls.WIN.createKey();
+  /** It saturates, so that the library refuses the size. */
+  private static long inBytes(long elements, Object base) {
+    int bytes = base instanceof Buffer buffer ? Element.bytesIn(buffer) : 1;
+    return Math.max(-1, Math.min(elements, Long.MAX_VALUE / bytes)) * bytes;
   }
 
-  /**
-   * Frees a key.
-   *
-   * @param keyval the key
-   * @throws MPIException if the call returns an error
-   */
-  public static void freeKeyval(int keyval) throws MPIException {
-    AttributeCalls.WIN.freeKey(keyval);
-  }
-
-  @Override
-  AttributeCalls attributeCalls() {
-    return AttributeCalls.WIN;
-  }
-
-  @Override
-  Object predefinedAttribute(int keyval, long value) {
-    if (keyval == MPI.WIN_BASE) {
-      return value;
+  private static int unitInBytes(int dispUnit, Object base) throws MPIException {
+    long bytes = inBytes(dispUnit, base);
+    if (bytes != (int) bytes) {
+      throw MPIException.of(MPI.ERR_DISP, "new Win", "a unit of " + bytes + " bytes is too large");
     }
-    if (keyval != MPI.WIN_SIZE) {
-      return super.predefinedAttribute(keyval, value);
+    return (int) bytes;
+  }
+
+  private static boolean isSwapped(Object base) {
+    return base instanceof Buffer buffer && Element.isSwapped(buffer);
+  }
+
+  private void expose(WinMemory part, boolean isSwapped, Info info, Comm comm) throws MPIException {
+    create(part.address(), part.getSize(), part.getDispUnit(), info, comm);
+    memory = part;
+    hasSwappedPart = isTrueAnywhere(isSwapped, comm);
+  }
+
+  private static boolean isTrueAnywhere(boolean here, Comm comm) throws MPIException {
+    boolean[] anywhere = {here};
+    comm.allReduce(anywhere, 1, MPI.BOOLEAN, MPI.LOR);
+    return anywhere[0];
+  }
+
+  @After({"Win_create", "Win_create_dynamic"})
+  private void opened(Comm comm) throws MPIException {
+    ownRank = comm.getRank();
+    key = value();
+    OPEN.put(key, this);
+  }
+
+  /**
+   * Another library may hand out private memory, whose views could not outlive the window. If it
+   * did so on any rank, all ranks make the window again over memory that Java owns.
+   */
+  @After("Win_allocate*")
+  static void takeMemory(String function, Win win, long baseptr, long size, int dispUnit, Info info,
+      Comm comm) throws MPIException {
+    WinMemory part = WinMemory.mapAgain(win, baseptr, size, dispUnit);
+    if (!isTrueAnywhere(part == null, comm)) {
+      win.memory = part;
+      win.opened(comm);
+      return;
     }
-    long bytes = Call.peekLong(value);
-    return bytes == (int) bytes ? (Object) (int) bytes : (Object) bytes;
+    win.freeNow();
+    if (function.endsWith("shared") && comm.getSize() > 1) {
+      throw MPIException.of(MPI.ERR_RMA_SHARED, function, "a rank could not map its memory");
+    }
+    win.expose(WinMemory.allocate(size, dispUnit), false, info, comm);
   }
 
   private void requireOrder(String function, Datatype type) throws MPIException {
@@ -291,6 +287,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   }
 
   /** Follows a call that proves a lock epoch is open, so that a local flush is allowed. */
+  @After({"Win_lock", "Win_flush", "Win_flush_local"})
   private void trimOrigins(int rank) throws MPIException {
     if (origins.isOverdue() && rank != MPI.PROC_NULL) {
       long retired = origins.retire();
@@ -299,6 +296,12 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
   }
 
+  @After({"Win_flush_all", "Win_flush_local_all"})
+  private void trimOrigins() throws MPIException {
+    trimOrigins(ownRank);
+  }
+
+  @After("Win_free")
   private void releaseMemory() {
     origins.release(origins.retire());
     synchronized (memoryOfOthers) {
@@ -308,7 +311,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
     memory.blank();
     memory = WinMemory.empty(1);
-    OPEN.remove(this);
+    OPEN.remove(key, this);
   }
 
   // The generator adds its members here.

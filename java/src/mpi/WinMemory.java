@@ -1,7 +1,6 @@
 package mpi;
 
 import java.lang.ref.Reference;
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -20,7 +19,8 @@ public final class WinMemory {
   private final int dispUnit;
   private ByteBuffer whole;
 
-  private static final class Mapping {}
+  /** Releases the view of the library's memory once it is unreachable. */
+  private record Mapping(long view) {}
 
   private WinMemory(Object owner, long address, long size, int dispUnit) {
     this.owner = owner;
@@ -33,8 +33,8 @@ public final class WinMemory {
     return new WinMemory(null, 0, 0, dispUnit);
   }
 
-  static WinMemory over(Buffer direct, long size, int dispUnit) {
-    return new WinMemory(direct, BufferPool.exposed(Addresses.of(direct)), size, dispUnit);
+  static WinMemory over(Object base, long address, long size, int dispUnit) {
+    return new WinMemory(base, address, size, dispUnit);
   }
 
   static WinMemory allocate(long size, int dispUnit) {
@@ -48,17 +48,14 @@ public final class WinMemory {
   }
 
   /** Returns null if the memory cannot be mapped a second time. */
-  static WinMemory mapAgain(long original, long size, int dispUnit) {
-    if (size == 0) {
-      return empty(dispUnit);
+  static WinMemory mapAgain(Win win, long original, long size, int dispUnit) {
+    long view = size == 0 ? 0 : Native.holdView(win.value(), original, size);
+    if (view == 0) {
+      return size == 0 ? empty(dispUnit) : null;
     }
-    long address = Native.mapAgain(original, size);
-    if (address == 0) {
-      return null;
-    }
-    Mapping mapping = new Mapping();
-    BufferPool.CLEANER.register(mapping, () -> Native.unmap(address, size));
-    return new WinMemory(mapping, address, size, dispUnit);
+    Mapping mapping = new Mapping(view);
+    BufferPool.CLEANER.register(mapping, () -> Native.releaseView(view));
+    return new WinMemory(mapping, Native.viewAddress(view), size, dispUnit);
   }
 
   /** {@return the size in bytes} */
@@ -88,7 +85,7 @@ public final class WinMemory {
   }
 
   /**
-   * Views a part of the memory, which is how Java reaches past 2 GiB.
+   * Views a part of the memory, which may be past 2 GiB.
    *
    * @param offset the first byte
    * @param length the number of bytes
@@ -105,14 +102,25 @@ public final class WinMemory {
         : view(offset, length);
   }
 
+  /**
+   * Views all of the memory, of any size. It needs JDK 22 or later.
+   *
+   * @param <S> {@code MemorySegment}, which this package cannot name
+   * @return the segment
+   */
+  @SuppressWarnings("unchecked")
+  public <S> S getSegment() {
+    return (S) Segments.view(address, size, owner);
+  }
+
   long address() {
     return address;
   }
 
   /** Gives the shared pages back when the window is freed. */
   void blank() {
-    if (owner instanceof Mapping) {
-      Native.blank(address, size);
+    if (owner instanceof Mapping mapping) {
+      Native.blankView(mapping.view());
       Reference.reachabilityFence(owner);
     }
   }
