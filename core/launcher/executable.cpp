@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "bootstrap/wait_board.hpp"
+#include "launcher/java_class_path.hpp"
 #include "launcher/words.hpp"
 
 namespace transom::launcher {
@@ -87,6 +88,7 @@ Executable find_executable(const Options &options, const Program &program) {
   if (!executable.directory.empty() || !program.search_path.empty()) {
     executable.arguments.front() = executable.path;
   }
+  add_java_bindings(executable);
   return executable;
 }
 
