@@ -15,11 +15,16 @@ if(TRANSOM_FORTRAN)
   if(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)
   endif()
-  # The stubs follow gfortran's calling convention, and older versions pass wrong C descriptors.
-  if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "GNU" OR CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 12)
-    message(STATUS "Skipping the Fortran interfaces, which need gfortran 12 or later")
+  # The stubs follow these compilers' calling convention. Older versions pass wrong C descriptors.
+  set(oldest_GNU 12)
+  set(oldest_LLVMFlang 22)
+  if(NOT oldest_${CMAKE_Fortran_COMPILER_ID} OR CMAKE_Fortran_COMPILER_VERSION VERSION_LESS
+                                                oldest_${CMAKE_Fortran_COMPILER_ID})
+    message(STATUS "Skipping the Fortran interfaces, which need gfortran 12 or flang 22, or later")
     set(TRANSOM_FORTRAN OFF)
   endif()
 endif()
 
-set(TRANSOM_FORTRAN_WARNINGS -Wall -Wextra $<$<BOOL:${TRANSOM_WERROR}>:-Werror>)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  set(TRANSOM_FORTRAN_WARNINGS -Wall -Wextra $<$<BOOL:${TRANSOM_WERROR}>:-Werror>)
+endif()

@@ -4,12 +4,18 @@ transom_generate(fortran ${PROJECT_BINARY_DIR})
 
 # The descriptors' layout belongs to the Fortran compiler. Its folder of headers is not searched
 # whole, since the others there would not suit another C++ compiler.
-execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include/ISO_Fortran_binding.h
-                OUTPUT_VARIABLE descriptor_header OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include/ISO_Fortran_binding.h
+                  OUTPUT_VARIABLE descriptor_header OUTPUT_STRIP_TRAILING_WHITESPACE)
+  # mpif.h has no interfaces, and a file may pass buffers of several types to one stub.
+  set(mixed_buffers -fallow-argument-mismatch)
+else()
+  file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)
+  cmake_path(GET compiler PARENT_PATH compiler_folder)
+  find_file(descriptor_header flang/ISO_Fortran_binding.h HINTS ${compiler_folder}/../include
+            NO_CACHE REQUIRED)
+endif()
 configure_file(${descriptor_header} compiler/ISO_Fortran_binding.h COPYONLY)
-
-# mpif.h has no interfaces, and a file may pass buffers of several types to one stub.
-set(mixed_buffers -fallow-argument-mismatch)
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 file(GLOB sources CONFIGURE_DEPENDS sections/*.cpp stubs/*.cpp wide/*.cpp

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <cinttypes>
+#include <span>
 
 #include "stubs/arguments.hpp"
 #include "stubs/errors.hpp"
 
 namespace transom::fortran {
 namespace {
+
+std::span<const CFI_dim_t> dimensions_of(const CFI_cdesc_t *array) {
+  const CFI_dim_t *first = array->dim;  // flang's is a class that converts to a pointer
+  return {first, first + array->rank};
+}
 
 [[noreturn]] void refuse_overrun(const char *name, const support::Span &span, std::int64_t bytes,
                                  int error_class) {
@@ -19,15 +25,15 @@ namespace {
 
 bool is_whole_array(const CFI_cdesc_t *array) {
   return array->rank > 0 && array->base_addr != nullptr && !has_gaps(array) &&
-         std::all_of(array->dim, array->dim + array->rank,
-                     [](const CFI_dim_t &dimension) { return dimension.extent >= 0; });
+         std::ranges::all_of(dimensions_of(array),
+                             [](const CFI_dim_t &dimension) { return dimension.extent >= 0; });
 }
 
 bool has_gaps(const CFI_cdesc_t *array) {
   // Programs pass unallocated arrays for buffers that their rank does not use.
   if (array->base_addr == nullptr || array->elem_len == 0 || is_contiguous(array)) return false;
-  return std::all_of(array->dim, array->dim + array->rank,
-                     [](const CFI_dim_t &dimension) { return dimension.extent > 0; });
+  return std::ranges::all_of(dimensions_of(array),
+                             [](const CFI_dim_t &dimension) { return dimension.extent > 0; });
 }
 
 Shape::Shape(const CFI_cdesc_t *array)
@@ -62,7 +68,7 @@ MPI_Count Shape::offset_of(MPI_Count position) const {
 void require_room(const CFI_cdesc_t *array, const char *name, const support::Span &span,
                   int error_class) {
   auto bytes = static_cast<CFI_index_t>(array->elem_len);
-  for (int i = 0; i < array->rank; ++i) bytes *= array->dim[i].extent;
+  for (const CFI_dim_t &dimension : dimensions_of(array)) bytes *= dimension.extent;
   if (!span.fits(bytes)) refuse_overrun(name, span, bytes, error_class);
 }
 

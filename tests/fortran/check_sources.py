@@ -12,6 +12,7 @@ sys.path.insert(0, str(HERE.parents[1] / "bindings"))
 from generator.description import load  # noqa: E402
 
 MPIFORT = sys.argv.pop(1)
+IS_GFORTRAN = "GNU Fortran" in subprocess.check_output([MPIFORT, "--version"], text=True)
 OLDER = ("use mpi", "include 'mpif.h'")
 WIDE = "-fdefault-integer-8"
 PRINT_SIZE = (
@@ -67,6 +68,7 @@ class Sources(unittest.TestCase):
                 self.assertEqual(done.returncode, 1)
                 self.assertIn("-fdefault-integer-8, and some without it", done.stderr)
 
+    @unittest.skipUnless(IS_GFORTRAN, "flang makes the copy")
     def test_buffers_are_asynchronous(self):
         """Only an ASYNCHRONOUS dummy refuses the copy that a vector subscript makes."""
         for interface in ("use mpi_f08", "use mpi"):
@@ -79,13 +81,15 @@ class Sources(unittest.TestCase):
                 self.assertRegex(refused, "ASYNCHRONOUS|no specific subroutine")
 
     def test_header_suits_every_source_form(self):
+        oldest, newer = ("-std=f95", "-std=f2008") if IS_GFORTRAN else ("-w", "-w")
+        strict = ("-Wall", "-Werror") if IS_GFORTRAN else ()
         for suffix, option in [
-            (".f", "-std=f95"),
+            (".f", oldest),
             (".f", "-ffixed-line-length-132"),
-            (".f90", "-std=f2008"),
+            (".f90", newer),
         ]:
             lines = ["implicit none", "include 'mpif.h'", "print *, MPI_WTIME()"]
-            self.assertEqual(complaint(lines, option, "-Wall", "-Werror", suffix=suffix), "")
+            self.assertEqual(complaint(lines, option, *strict, suffix=suffix), "")
 
     def test_every_stub_of_these_chapters_is_called(self):
         functions = [f for f in load().functions if "c_only" not in f.flags]

@@ -36,7 +36,7 @@ contains
   end subroutine finish_request
 
   subroutine positioned_transfers()
-    integer, asynchronous :: sent(2, 0:9), got(2, 0:9)
+    integer, target :: sent(2, 0:9), got(2, 0:9)
     integer(offset) :: position, bytes
     integer :: i, items
     sent = reshape([(1000 * rank + i, i = 1, 20)], shape(sent))
@@ -91,7 +91,7 @@ contains
   end subroutine positioned_transfers
 
   subroutine shared_transfers()
-    integer, asynchronous :: sent(1), got(4)
+    integer, target :: sent(1), got(4)
     integer(offset) :: position
     sent = rank + 1
     call open_with_view("native")

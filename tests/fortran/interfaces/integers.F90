@@ -10,7 +10,7 @@ module integers
 contains
 
   subroutine messages()
-    integer, asynchronous :: sent(3), received(4)
+    integer, target :: sent(3), received(4)
     integer :: requests(2), statuses(MPI_STATUS_SIZE, 3), number, which
     sent = large + rank
     received = -1

@@ -24,7 +24,8 @@ C     built with mpif.h and with the module mpi, at both integer widths.
 
       subroutine transfers(win, memory)
       integer win, request, status(MPI_STATUS_SIZE)
-      integer, volatile :: memory(:), one(1), seen(1), old(1)
+      integer, volatile :: memory(:)
+      integer, target :: one(1), seen(1), old(1)
       memory = 0
       one = 1
       call mpi_win_fence(0, win, ierr)
@@ -81,7 +82,8 @@ C     built with mpif.h and with the module mpi, at both integer widths.
 
       subroutine groups(win, memory)
       integer win, group, round
-      integer, volatile :: memory(4), sent(1)
+      integer, volatile :: memory(4)
+      integer, target :: sent(1)
       logical done
       call mpi_win_get_group(win, group, ierr)
       do round = 1, 2
@@ -154,7 +156,7 @@ C     built with mpif.h and with the module mpi, at both integer widths.
       use, intrinsic :: iso_c_binding, only: c_f_pointer, c_null_ptr
       integer win, unit, host
       integer(aint) base, again, length, address
-      integer, pointer, volatile :: memory(:)
+      integer, pointer :: memory(:)
       call mpi_win_allocate(bytes, kind(0), MPI_INFO_NULL, world, base,
      &                      win, ierr)
       call c_f_pointer(transfer(base, c_null_ptr), memory, [4])
@@ -187,7 +189,7 @@ C     built with mpif.h and with the module mpi, at both integer widths.
       use legacy
       implicit none
       integer win
-      integer, volatile :: memory(4)
+      integer, target :: memory(4)
       call mpi_init(ierr)
       call mpi_comm_rank(world, rank, ierr)
       call mpi_comm_size(world, ranks, ierr)
