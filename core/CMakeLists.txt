@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-     base/*.cpp datatype/*.cpp bootstrap/*.cpp memory/*.cpp transport/*.cpp comm/*.cpp rma/*.cpp
+     base/*.cpp datatype/*.cpp bootstrap/*.cpp memory/*.cpp transport/*.cpp comm/*.cpp processes/*.cpp
+     rma/*.cpp
      io/*.cpp runtime/*.cpp)
 add_library(transom_core STATIC ${sources})
 transom_compile_by_folder(transom_core)

@@ -13,6 +13,7 @@ LAYERS = (
     "memory",
     "transport",
     "comm",
+    "processes",
     "rma",
     "io",
     "runtime",

@@ -53,6 +53,11 @@ namespace settings {
 Setting adoption("TRANSOM_ADOPTION", {"auto", "off", "always"},
                  "When the program's own window memory is made mappable: once traffic pays for "
                  "it, never, or as soon as it is exposed.");
+Setting connect_timeout("TRANSOM_CONNECT_TIMEOUT", 180, 0, 1'000'000,
+                        "Seconds that MPI_Comm_connect waits to be accepted. Zero means no limit.");
+Setting ports("TRANSOM_PORTS", {"auto", "network"},
+              "Whether other machines can reach a port: only if the job has processes on one, or "
+              "always.");
 Setting network_timeout(
     "TRANSOM_NETWORK_TIMEOUT", 60, 0, 1'000'000,
     "Seconds after which a silent rank on another host ends the job. Zero means never.");
@@ -72,9 +77,9 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
                          "receives. Past it, senders wait for each receive.");
 
 std::span<Setting *const> all() {
-  static const std::array table{&adoption,         &network_timeout,   &rdma,
-                                &rdma_bytes,       &spin_microseconds, &eager_bytes,
-                                &unexpected_bytes, &trace_events};
+  static const std::array table{
+      &adoption,    &network_timeout,  &rdma,         &rdma_bytes,      &spin_microseconds,
+      &eager_bytes, &unexpected_bytes, &trace_events, &connect_timeout, &ports};
   return table;
 }
 

@@ -45,10 +45,13 @@ class Setting {
 namespace settings {
 
 enum class Adoption { automatic, off, always };
+enum class Ports { automatic, network };
 enum class Rdma { automatic, off, always };
 
 extern Setting adoption;
+extern Setting connect_timeout;
 extern Setting network_timeout;
+extern Setting ports;
 extern Setting rdma;
 extern Setting rdma_bytes;
 extern Setting spin_microseconds;

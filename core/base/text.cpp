@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <charconv>
@@ -14,6 +15,16 @@ void append(std::string &out, Hex part) {
   std::array<char, 16> digits{};
   out += "0x";
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), part.value, 16).ptr);
+}
+
+std::vector<std::string_view> split(std::string_view list, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  while (!list.empty()) {
+    const std::string_view piece = list.substr(0, list.find_first_of(separators));
+    if (!piece.empty()) pieces.push_back(piece);
+    list.remove_prefix(std::min(piece.size() + 1, list.size()));
+  }
+  return pieces;
 }
 
 std::uint64_t hash_of(std::string_view bytes) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace transom {
 
@@ -29,6 +30,9 @@ std::string text(const Parts &...parts) {
   (append(out, parts), ...);
   return out;
 }
+
+/// The non-empty pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view list, std::string_view separators);
 
 /// FNV-1a, which every build works out alike.
 std::uint64_t hash_of(std::string_view bytes);

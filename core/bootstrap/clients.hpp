@@ -5,7 +5,10 @@
 // The protocols behind connect(), and what they share.
 namespace transom::bootstrap {
 
+std::unique_ptr<Bootstrap> run_alone();
 std::unique_ptr<Bootstrap> connect_pmi();
+/// As the only rank.
+std::unique_ptr<Bootstrap> connect_pmi(FileDescriptor socket);
 std::unique_ptr<Bootstrap> connect_pmix();
 
 /// Whether a job could start through PMIx on this machine, and with which library.

@@ -15,6 +15,7 @@
 #include "base/file_descriptor.hpp"
 #include "bootstrap/clients.hpp"
 #include "bootstrap/pmi_message.hpp"
+#include "bootstrap/pmi_spawn.hpp"
 #include "bootstrap/process_mapping.hpp"
 #include "bootstrap/wait_board.hpp"
 
@@ -60,13 +61,10 @@ std::unique_ptr<WaitBoard> inherit_wait_board(int ranks) {
   return board;
 }
 
-class PmiClient final : public Bootstrap {
+class PmiClient final : public Bootstrap, private ProcessManager {
  public:
-  PmiClient()
-      : rank_(integer_variable("PMI_RANK", 0)),
-        size_(integer_variable("PMI_SIZE", 1)),
-        socket_(inherit_socket()),
-        board_(inherit_wait_board(size_)) {
+  PmiClient(int rank, int size, FileDescriptor socket, std::unique_ptr<WaitBoard> board)
+      : rank_(rank), size_(size), socket_(std::move(socket)), board_(std::move(board)) {
     if (rank_ >= size_) {
       fail(ErrorClass::other, "PMI_RANK is ", rank_, ", but PMI_SIZE is only ", size_);
     }
@@ -115,6 +113,19 @@ class PmiClient final : public Bootstrap {
     if (board_) board_->write(rank_, description);
   }
 
+  int universe_size() override {
+    const PmiMessage reply = ask("cmd=get_universe_size", "universe_size");
+    return parse_integer(reply.find("size").value_or("")).value_or(0);
+  }
+
+  std::string parent_port() override {
+    if (is_mpiexec()) return take_parent_port_variable();
+    if (std::getenv("PMI_SPAWNED") == nullptr) return {};
+    return decode_value(look_up(parent_port_key).value_or(""));
+  }
+
+  ProcessManager &manager() override { return *this; }
+
   void finalize() override { demand("cmd=finalize", "finalize_ack"); }
 
   void abort(int status) override {
@@ -125,6 +136,41 @@ class PmiClient final : public Bootstrap {
   }
 
  private:
+  bool is_mpiexec() const override { return store_ == "transom"; }
+
+  FileDescriptor spawn(std::span<const ChildProgram> programs, const std::string &port) override {
+    if (is_mpiexec()) {
+      const std::lock_guard lock(mutex_);
+      return ask_mpiexec_to_spawn(socket_.get(), programs, port);
+    }
+    const PmiMessage reply = ask(hydra_spawn_request(programs, port), "spawn_result");
+    if (!reply.succeeded()) {
+      fail(ErrorClass::spawn, "the launcher refused: ", reply.find("msg").value_or("no reason"));
+    }
+    return {};
+  }
+
+  // Each value starts with a dot, since a server may refuse an empty one.
+  bool publish_name(std::string_view service, std::string_view port) override {
+    return ask(text("cmd=publish_name service=.", encode_value(service), " port=.",
+                    encode_value(port)),
+               "publish_result")
+        .succeeded();
+  }
+
+  std::optional<std::string> look_up_name(std::string_view service) override {
+    const PmiMessage reply =
+        ask(text("cmd=lookup_name service=.", encode_value(service)), "lookup_result");
+    const std::string_view port = reply.find("port").value_or("");
+    if (!reply.succeeded() || port.empty()) return std::nullopt;
+    return decode_value(port.substr(1));
+  }
+
+  bool unpublish_name(std::string_view service) override {
+    return ask(text("cmd=unpublish_name service=.", encode_value(service)), "unpublish_result")
+        .succeeded();
+  }
+
   std::string piece_key(int rank, std::string_view key, int index) const {
     std::string name = text(encode_value(key), '-', rank, '-', index);
     if (std::ssize(name) >= key_limit_) {
@@ -215,6 +261,15 @@ class PmiClient final : public Bootstrap {
 
 }  // namespace
 
-std::unique_ptr<Bootstrap> connect_pmi() { return std::make_unique<PmiClient>(); }
+std::unique_ptr<Bootstrap> connect_pmi() {
+  const int rank = integer_variable("PMI_RANK", 0);
+  const int size = integer_variable("PMI_SIZE", 1);
+  FileDescriptor socket = inherit_socket();
+  return std::make_unique<PmiClient>(rank, size, std::move(socket), inherit_wait_board(size));
+}
+
+std::unique_ptr<Bootstrap> connect_pmi(FileDescriptor socket) {
+  return std::make_unique<PmiClient>(0, 1, std::move(socket), nullptr);
+}
 
 }  // namespace transom::bootstrap

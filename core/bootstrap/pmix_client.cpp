@@ -7,8 +7,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -36,6 +39,10 @@ class Library {
   decltype(&PMIx_Commit) commit = library_.find<decltype(PMIx_Commit)>("PMIx_Commit");
   decltype(&PMIx_Fence) fence = library_.find<decltype(PMIx_Fence)>("PMIx_Fence");
   decltype(&PMIx_Get) get = library_.find<decltype(PMIx_Get)>("PMIx_Get");
+  decltype(&PMIx_Spawn) spawn = library_.find<decltype(PMIx_Spawn)>("PMIx_Spawn");
+  decltype(&PMIx_Publish) publish = library_.find<decltype(PMIx_Publish)>("PMIx_Publish");
+  decltype(&PMIx_Lookup) lookup = library_.find<decltype(PMIx_Lookup)>("PMIx_Lookup");
+  decltype(&PMIx_Unpublish) unpublish = library_.find<decltype(PMIx_Unpublish)>("PMIx_Unpublish");
   decltype(&PMIx_Error_string) explain =
       library_.find<decltype(PMIx_Error_string)>("PMIx_Error_string");
   decltype(&PMIx_Get_version) version =
@@ -67,7 +74,54 @@ pmix_info_t time_limit(std::int64_t seconds) {
   return info;
 }
 
-class PmixClient final : public Bootstrap {
+/// It points into the value.
+pmix_info_t string_info(std::string_view name, const std::string &value) {
+  pmix_info_t info = flag(name);
+  info.value.type = PMIX_STRING;
+  info.value.data.string = const_cast<char *>(value.c_str());
+  return info;
+}
+
+/// The library may replace or free what an application points to, so all of it comes from malloc.
+class Application {
+ public:
+  Application(pmix_app_t &app, const ChildProgram &program, const std::string &port) : app_(&app) {
+    std::vector<std::string> variables = program.variables;
+    variables.push_back(text(parent_port_variable, '=', port));
+    if (!program.hosts.empty()) hints_.push_back(string_info(PMIX_HOST, program.hosts));
+    if (!program.hostfile.empty()) hints_.push_back(string_info(PMIX_HOSTFILE, program.hostfile));
+    app = {strdup(program.command[0].c_str()),
+           copy(program.command),
+           copy(variables),
+           strdup(program.directory.c_str()),
+           program.ranks,
+           hints_.empty() ? nullptr : hints_.data(),
+           hints_.size()};
+  }
+  Application(const Application &) = delete;
+  Application &operator=(const Application &) = delete;
+  ~Application() {
+    for (char **list : {app_->argv, app_->env}) {
+      for (char **word = list; *word != nullptr; ++word) std::free(*word);
+      std::free(static_cast<void *>(list));
+    }
+    std::free(app_->cmd);
+    std::free(app_->cwd);
+  }
+
+ private:
+  static char **copy(const std::vector<std::string> &words) {
+    auto **list = static_cast<char **>(std::calloc(words.size() + 1, sizeof(char *)));
+    if (list == nullptr) throw std::bad_alloc();
+    for (std::size_t at = 0; at < words.size(); ++at) list[at] = strdup(words[at].c_str());
+    return list;
+  }
+
+  pmix_app_t *app_;
+  std::vector<pmix_info_t> hints_;
+};
+
+class PmixClient final : public Bootstrap, private ProcessManager {
  public:
   PmixClient() {
     check(library_.init(&self_, nullptr, 0), "PMIx_Init");
@@ -111,6 +165,10 @@ class PmixClient final : public Bootstrap {
     return {value->data.bo.bytes, value->data.bo.size - 1};
   }
 
+  int universe_size() override { return number(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(0); }
+  std::string parent_port() override { return take_parent_port_variable(); }
+  ProcessManager &manager() override { return *this; }
+
   void finalize() override { check(library_.finalize(nullptr, 0), "PMIx_Finalize"); }
 
   void abort(int status) override {
@@ -120,6 +178,47 @@ class PmixClient final : public Bootstrap {
   }
 
  private:
+  FileDescriptor spawn(std::span<const ChildProgram> programs, const std::string &port) override {
+    std::vector<pmix_app_t> apps(programs.size());
+    std::list<Application> owners;
+    for (std::size_t at = 0; at < apps.size(); ++at)
+      owners.emplace_back(apps[at], programs[at], port);
+    pmix_nspace_t job{};
+    const pmix_status_t status = library_.spawn(nullptr, 0, apps.data(), apps.size(), job);
+    if (status != PMIX_SUCCESS) {
+      fail(ErrorClass::spawn, "the launcher refused with ", library_.explain(status),
+           ": it may have too few free slots");
+    }
+    return {};
+  }
+
+  /// A key is shorter than a service's name may be.
+  static std::string key_of_service(std::string_view service) {
+    return own_key(text("name.", Hex{hash_of(service)}));
+  }
+
+  bool publish_name(std::string_view service, std::string_view port) override {
+    const std::string value(port);
+    const pmix_info_t name = string_info(key_of_service(service), value);
+    return !look_up_name(service) && library_.publish(&name, 1) == PMIX_SUCCESS;
+  }
+
+  std::optional<std::string> look_up_name(std::string_view service) override {
+    pmix_pdata_t found{};
+    key_of_service(service).copy(found.key, PMIX_MAX_KEYLEN);
+    if (library_.lookup(&found, 1, nullptr, 0) != PMIX_SUCCESS || found.value.type != PMIX_STRING) {
+      return std::nullopt;
+    }
+    const std::unique_ptr<char, decltype(&std::free)> port(found.value.data.string, std::free);
+    return port ? port.get() : "";
+  }
+
+  bool unpublish_name(std::string_view service) override {
+    std::string key = key_of_service(service);
+    std::array<char *, 2> keys{key.data(), nullptr};
+    return library_.unpublish(keys.data(), nullptr, 0) == PMIX_SUCCESS;
+  }
+
   static std::string own_key(std::string_view key) { return text("transom.", key); }
 
   void check(pmix_status_t status, const char *function) const {

@@ -1,6 +1,5 @@
 #include "launcher/executable.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -13,19 +12,6 @@
 
 namespace transom::launcher {
 namespace {
-
-bool is_executable(const std::string &path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         access(path.c_str(), X_OK) == 0;
-}
-
-std::string absolute(const std::string &path) {
-  if (path.starts_with('/')) return path;
-  const std::unique_ptr<char, decltype(&std::free)> here(getcwd(nullptr, 0), std::free);
-  if (!here) fail_system("find the current directory");
-  return text(here.get(), '/', path);
-}
 
 std::string checked_directory(const std::string &directory) {
   if (directory.empty()) return {};
@@ -40,39 +26,20 @@ std::string checked_directory(const std::string &directory) {
 Environment environment_of(const Options &options, const Program &program) {
   const Environment own = own_environment();
   Environment result = inherits_environment(options, program) ? own : Environment();
-  // This may be left from a job that mpiexec is itself a rank of.
+  // These may be left from a job that mpiexec is itself a rank of.
+  result.erase(bootstrap::parent_port_variable);
   result.erase(bootstrap::WaitBoard::variable);
   set_variables(result, options, program, own);
   return result;
 }
 
 std::string locate(const Program &program, const Executable &executable) {
-  const std::string &name = program.command.front();
-  const bool is_bare = name.find('/') == std::string::npos;
-  if (is_bare) {
-    const auto given = executable.environment.find("PATH");
-    const char *path =
-        given != executable.environment.end() ? given->second.c_str() : std::getenv("PATH");
-    const auto found =
-        search(text(program.search_path, ':', path != nullptr ? path : "/usr/bin:/bin"), name);
-    if (found) return absolute(*found);
-  }
-  // Other MPIs run "mpiexec a.out" without a "./", so scripts rely on it.
-  std::vector<std::string> candidates{absolute(name)};
-  if (!executable.directory.empty() && !name.starts_with('/')) {
-    candidates.insert(candidates.begin(), text(executable.directory, '/', name));
-  }
-  bool exists = false;
-  for (const std::string &candidate : candidates) {
-    if (is_executable(candidate)) return candidate;
-    exists = exists || (!name.empty() && access(candidate.c_str(), F_OK) == 0);
-  }
-  if (exists) {
-    throw CannotRun(CannotRun::not_executable,
-                    text("cannot run '", name, "': it is not an executable file"));
-  }
-  throw CannotRun(CannotRun::not_found, text("cannot run '", name, "': no such file",
-                                             is_bare ? " on PATH or in the directory" : ""));
+  const auto given = executable.environment.find("PATH");
+  const char *path =
+      given != executable.environment.end() ? given->second.c_str() : std::getenv("PATH");
+  return bootstrap::locate(program.command.front(),
+                           text(program.search_path, ':', path != nullptr ? path : "/usr/bin:/bin"),
+                           executable.directory);
 }
 
 }  // namespace
@@ -124,14 +91,6 @@ Environment own_environment() {
     }
   }
   return environment;
-}
-
-std::optional<std::string> search(std::string_view directories, std::string_view name) {
-  for (const std::string_view directory : split(directories, ":")) {
-    std::string candidate = text(directory, '/', name);
-    if (is_executable(candidate)) return candidate;
-  }
-  return std::nullopt;
 }
 
 std::vector<char *> pointers_to(const std::vector<std::string> &strings) {

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "bootstrap/programs.hpp"
 #include "launcher/options.hpp"
 
 namespace transom::launcher {
@@ -21,15 +20,8 @@ struct Executable {
   std::string directory;
 };
 
-/// A program that cannot start, with the status that a shell would give.
-struct CannotRun : std::runtime_error {
-  static constexpr int not_executable = 126;
-  static constexpr int not_found = 127;
-
-  CannotRun(int exit_status, const std::string &cause)
-      : std::runtime_error(cause), status(exit_status) {}
-  int status;
-};
+using bootstrap::CannotRun;
+using bootstrap::search;
 
 Executable find_executable(const Options &options, const Program &program);
 
@@ -40,8 +32,6 @@ void set_variables(Environment &target, const Options &options, const Program &p
                    const Environment &own);
 
 Environment own_environment();
-/// The first executable file of this name in a list of directories such as PATH.
-std::optional<std::string> search(std::string_view directories, std::string_view name);
 /// The form that exec takes. It points into the strings.
 std::vector<char *> pointers_to(const std::vector<std::string> &strings);
 

@@ -1,44 +1,43 @@
 #include "launcher/job.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 
+#include <algorithm>
 #include <cstring>
+#include <filesystem>
 
-#include "base/text.hpp"
-#include "launcher/binding.hpp"
-#include "launcher/output.hpp"
-#include "launcher/placement.hpp"
-#include "launcher/ranks.hpp"
-#include "launcher/spawner.hpp"
+#include "base/error.hpp"
+#include "bootstrap/pmi_message.hpp"
+#include "launcher/job_tree.hpp"
 #include "launcher/supervision.hpp"
 
 namespace transom::launcher {
 namespace {
-
-using bootstrap::WaitBoard;
 
 /// As timeout(1) gives.
 constexpr int status_of_timeout = 124;
 /// For a rank's signal handler, or for a helper such as tee that outlives its rank.
 constexpr std::chrono::milliseconds grace{500};
 
-/// All that can be checked before a process starts.
-struct Plan {
-  std::vector<Executable> executables;
-  std::vector<int> application_of_rank;
-  std::vector<std::vector<int>> processors_of_rank;
-};
+int universe_size_of(const Options &options) {
+  std::int64_t slots = 0;
+  for (const Host &host : options.hosts) slots += std::max(host.slots, 1);
+  return slots > 0 ? static_cast<int>(std::min<std::int64_t>(slots, most_ranks))
+                   : bootstrap::count_processors();
+}
 
-Plan make_plan(const Options &options, int ranks) {
-  Plan plan;
-  for (const Program &program : options.programs) {
-    plan.application_of_rank.insert(plan.application_of_rank.end(), program.ranks,
-                                    static_cast<int>(plan.executables.size()));
-    plan.executables.push_back(find_executable(options, program));
+/// The program's files and pipes must close when the program closes them.
+void close_inherited_descriptors() {
+  std::vector<int> numbers;
+  std::error_code ignored;
+  for (const auto &entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    numbers.push_back(bootstrap::parse_integer(entry.path().filename().native()).value_or(0));
   }
-  plan.processors_of_rank = plan_binding(options, ranks);
-  return plan;
+  for (const int number : numbers) {
+    if (number > bootstrap::serving_descriptor) close(number);
+  }
 }
 
 std::string in_seconds(std::chrono::milliseconds time) {
@@ -50,22 +49,29 @@ std::string in_seconds(std::chrono::milliseconds time) {
 
 class Job {
  public:
-  Job(const Options &options, const Plan &plan, const Supervision &supervision)
+  /// Without a plan, it serves the process that has started mpiexec.
+  Job(const Options &options, const Plan *plan, const Supervision &supervision)
       : options_(options),
         supervision_(supervision),
-        size_(static_cast<int>(plan.application_of_rank.size())),
-        board_file_(WaitBoard::create_file(size_)),
-        ranks_(PmiServer(plan.application_of_rank, process_mapping(options, size_)),
-               WaitBoard::map(board_file_.get(), size_)),
-        output_(options.labels) {
+        output_(options.labels),
+        ranks_(output_, supervision.original_mask, universe_size_of(options)) {
     if (options.timeout && options.timeout->count() > 0) deadline_ = now() + *options.timeout;
-    start_ranks(plan);
+    if (plan != nullptr) {
+      ranks_.start(*plan);
+    } else {
+      ranks_.serve_owner(FileDescriptor(bootstrap::serving_descriptor));
+    }
+    // The ranks stay in the user's process group, where they have the terminal. The supervisor
+    // leaves it, to outlive a kill of the whole group.
+    setpgid(0, 0);
   }
 
   int run() {
     while (ranks_.any_running() && !ranks_.is_doomed() && !interruption_) {
       if (!handle_events(deadline_)) time_out();
+      if (!interruption_) ranks_.review();
     }
+    output_.close();
     // What the ranks do from here on is a consequence, and not the cause.
     std::optional<Failure> failure = interruption_ ? interruption_ : ranks_.failure();
     const Time end_of_grace = now() + grace;
@@ -80,39 +86,20 @@ class Job {
   }
 
  private:
-  void start_ranks(const Plan &plan) {
-    Spawner spawner(size_, supervision_.original_mask);
-    if (board_file_) spawner.share(WaitBoard::variable, board_file_.get());
-    for (int rank = 0; rank < size_; ++rank) {
-      const int application = plan.application_of_rank[rank];
-      Spawned spawned =
-          spawner.spawn(rank, plan.executables[application], plan.processors_of_rank[rank]);
-      ranks_.add(spawned.process, std::move(spawned.pmi),
-                 options_.programs[application].command.front());
-      output_.add_rank(rank, std::move(spawned.out), std::move(spawned.error));
-    }
-    // The ranks stay in the user's process group, where they have the terminal. The supervisor
-    // leaves it, to outlive a kill of the whole group.
-    setpgid(0, 0);
-    output_.start();
-  }
-
   /// Waits for something to happen, and deals with it. False once the deadline has passed.
   bool handle_events(std::optional<Time> deadline) {
     std::vector<pollfd> wanted{{supervision_.signals.get(), POLLIN, 0},
                                {supervision_.lifeline.get(), POLLIN, 0},
                                {is_awaiting_output_ ? output_.finished_event() : -1, POLLIN, 0}};
     const std::size_t first_rank = wanted.size();
-    for (int rank = 0; rank < size_; ++rank) wanted.push_back({ranks_.socket_of(rank), POLLIN, 0});
+    ranks_.list_sockets(wanted);
     poll(wanted.data(), wanted.size(), milliseconds_until(deadline));
 
     if (wanted[1].revents != 0) abandon(1);
     // Exits come first: a rank that aborts may only be reacting to another's death.
     if (wanted[0].revents != 0) handle_signals();
     if (wanted[2].revents != 0) is_awaiting_output_ = false;
-    for (int rank = 0; rank < size_; ++rank) {
-      if (wanted[first_rank + rank].revents != 0) ranks_.serve(rank);
-    }
+    ranks_.serve(std::span(wanted).subspan(first_rank));
     return !deadline || now() < *deadline;
   }
 
@@ -157,10 +144,10 @@ class Job {
     if (const int error = output_.join(); error != 0) {
       failure = Failure{1, text("cannot write the job's output: ", std::strerror(error))};
     }
-    if (!failure) return 0;
+    if (!failure) return ranks_.earlier_status().value_or(0);
     output_.finish_line();
     say(failure->message, failure->details);
-    return failure->status;
+    return interruption_ ? failure->status : ranks_.earlier_status().value_or(failure->status);
   }
 
   void kill_job() {
@@ -176,10 +163,8 @@ class Job {
 
   const Options &options_;
   const Supervision &supervision_;
-  int size_;
-  FileDescriptor board_file_;
-  Ranks ranks_;
   Output output_;
+  JobTree ranks_;
   std::optional<Time> deadline_;
   /// A signal or the timeout.
   std::optional<Failure> interruption_;
@@ -192,7 +177,20 @@ class Job {
 int run_job(const Options &options, int ranks) {
   const Plan plan = make_plan(options, ranks);
   return supervise(
-      [&](const Supervision &supervision) { return Job(options, plan, supervision).run(); });
+      [&](const Supervision &supervision) { return Job(options, &plan, supervision).run(); });
+}
+
+int serve_parent_process() {
+  if (fcntl(bootstrap::serving_descriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    fail(ErrorClass::argument, bootstrap::serving_option, " is only for the library's own use");
+  }
+  close_inherited_descriptors();
+  const pid_t child = fork();
+  if (child < 0) fail_system("start a process");
+  if (child > 0) return 0;
+  const Options options;
+  return supervise(
+      [&](const Supervision &supervision) { return Job(options, nullptr, supervision).run(); });
 }
 
 }  // namespace transom::launcher

@@ -5,8 +5,18 @@
 namespace transom::launcher {
 
 int LineMerger::add_stream(std::string label) {
-  streams_.emplace_back().label = std::move(label);
-  return static_cast<int>(streams_.size()) - 1;
+  const auto spent = std::ranges::find_if(
+      ended_, [&](int stream) { return streams_[stream].held.empty() && mid_line_ != stream; });
+  int stream = static_cast<int>(streams_.size());
+  if (spent != ended_.end()) {
+    stream = *spent;
+    ended_.erase(spent);
+    streams_[stream] = {};
+  } else {
+    streams_.emplace_back();
+  }
+  streams_[stream].label = std::move(label);
+  return stream;
 }
 
 void LineMerger::receive(int stream, std::string_view bytes, Time time) {

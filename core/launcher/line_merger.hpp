@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "launcher/console.hpp"
@@ -19,10 +20,13 @@ class LineMerger {
 
   explicit LineMerger(std::chrono::milliseconds patience) : patience_(patience) {}
 
-  /// Returns the number of the new stream. Each of its lines will start with the label.
+  /// Returns the number of the new stream. Each of its lines will start with the label. The
+  /// number may be that of a stream which has ended.
   int add_stream(std::string label);
   void receive(int stream, std::string_view bytes, Time time);
-  void end(int stream) { streams_[stream].has_ended = true; }
+  void end(int stream) {
+    if (!std::exchange(streams_[stream].has_ended, true)) ended_.push_back(stream);
+  }
   bool is_full(int stream) const { return streams_[stream].held.size() >= most_held; }
 
   /// What may be written now.
@@ -48,6 +52,7 @@ class LineMerger {
   std::vector<Stream> streams_;
   /// The streams that hold bytes, oldest first.
   std::deque<int> queue_;
+  std::deque<int> ended_;
   /// The stream whose unfinished line ends the output.
   std::optional<int> mid_line_;
   Time mid_line_since_;

@@ -25,6 +25,8 @@ void open_standard_descriptors() {
 
 int run(const std::vector<std::string> &arguments) {
   open_standard_descriptors();
+  if (arguments.size() == 1 && arguments[0] == bootstrap::serving_option)
+    return serve_parent_process();
   Options options = parse_options(arguments);
   if (options.request != Request::run) {
     const std::string answer =

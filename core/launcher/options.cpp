@@ -180,6 +180,10 @@ constexpr Option table[] = {
      [](Parser &p) { p.options.surroundings.variables.push_back(p.assignment()); }},
     {"-x", "NAME[=VALUE]", "Pass on or set a variable for all programs.",
      [](Parser &p) { p.options.surroundings.variables.push_back(p.variable()); }},
+    {"-usize", "N", "Set MPI_UNIVERSE_SIZE.",
+     [](Parser &p) {
+       p.options.surroundings.variables.push_back({"MPIEXEC_UNIVERSE_SIZE", text(p.count())});
+     }},
     {"-envlist", "A,B", "Pass only these variables to this program.",
      [](Parser &p) { p.pass_only_listed(p.program().surroundings); }},
     {"-genvlist", "A,B", "Pass only these variables to all programs.",

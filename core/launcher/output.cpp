@@ -28,14 +28,15 @@ bool are_same_file(int one, int other) {
 }
 
 FileDescriptor make_event() {
-  FileDescriptor event(eventfd(0, EFD_CLOEXEC));
+  FileDescriptor event(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   if (!event) fail_system("create an event");
   return event;
 }
 
 }  // namespace
 
-Output::Output(Labels labels) : labels_(labels), stop_(make_event()), finished_(make_event()) {
+Output::Output(Labels labels)
+    : labels_(labels), news_(make_event()), stop_(make_event()), finished_(make_event()) {
   sinks_.push_back({STDOUT_FILENO, merger_for(STDOUT_FILENO)});
   if (!are_same_file(STDOUT_FILENO, STDERR_FILENO)) {
     sinks_.push_back({STDERR_FILENO, merger_for(STDERR_FILENO)});
@@ -47,20 +48,41 @@ Output::~Output() {
   join();
 }
 
-void Output::add_rank(int rank, FileDescriptor out, FileDescriptor error) {
-  add_pipe(rank, std::move(out), sinks_.front(), "stdout");
-  add_pipe(rank, std::move(error), sinks_.back(), "stderr");
+void Output::add_rank(int job, int rank, FileDescriptor out, FileDescriptor error) {
+  add_pipe(job, rank, std::move(out), sinks_.front(), "stdout");
+  add_pipe(job, rank, std::move(error), sinks_.back(), "stderr");
 }
 
-void Output::add_pipe(int rank, FileDescriptor pipe, Sink &sink, std::string_view stream_name) {
+void Output::add_pipe(int job, int rank, FileDescriptor pipe, Sink &sink,
+                      std::string_view stream_name) {
   std::string label;
-  if (labels_ == Labels::rank) label = text('[', rank, "] ");
-  if (labels_ == Labels::rank_and_stream) label = text("[1,", rank, "]<", stream_name, ">: ");
+  if (labels_ == Labels::rank) label = text('[', job == 1 ? "" : text(job, ','), rank, "] ");
+  if (labels_ == Labels::rank_and_stream)
+    label = text('[', job, ',', rank, "]<", stream_name, ">: ");
   fcntl(pipe.get(), F_SETFL, O_NONBLOCK);
-  pipes_.push_back({std::move(pipe), &sink, sink.merger.add_stream(std::move(label))});
+  const std::lock_guard guard(mutex_);
+  new_pipes_.push_back({std::move(pipe), &sink, std::move(label)});
 }
 
-void Output::start() { thread_ = std::thread(&Output::run, this); }
+/// Returns true if more may come.
+bool Output::take_new_pipes() {
+  const std::lock_guard guard(mutex_);
+  for (auto &[descriptor, sink, label] : std::exchange(new_pipes_, {})) {
+    pipes_.push_back({std::move(descriptor), sink, sink->merger.add_stream(std::move(label))});
+  }
+  return !is_closed_;
+}
+
+void Output::start() {
+  eventfd_write(news_.get(), 1);
+  if (!thread_.joinable()) thread_ = std::thread(&Output::run, this);
+}
+
+void Output::close() {
+  const std::lock_guard guard(mutex_);
+  is_closed_ = true;
+  eventfd_write(news_.get(), 1);
+}
 
 void Output::stop() { eventfd_write(stop_.get(), 1); }
 
@@ -79,14 +101,17 @@ void Output::finish_line() const {
 
 void Output::run() {
   while (wait_and_read()) flush();
+  std::erase_if(pipes_, [](const Pipe &pipe) { return !pipe.descriptor; });
+  take_new_pipes();
   for (Pipe &pipe : pipes_) drain(pipe);
   flush();
   eventfd_write(finished_.get(), 1);
 }
 
 bool Output::wait_and_read() {
+  std::erase_if(pipes_, [](const Pipe &pipe) { return !pipe.descriptor; });
   std::vector<pollfd> wanted;
-  bool any_open = false;
+  bool any_open = take_new_pipes();
   for (Pipe &pipe : pipes_) {
     // The rank then gets SIGPIPE, as it would without mpiexec in between.
     if (pipe.sink->error != 0) close_pipe(pipe);
@@ -95,6 +120,7 @@ bool Output::wait_and_read() {
     wanted.push_back({is_full ? -1 : pipe.descriptor.get(), POLLIN, 0});
   }
   if (!any_open) return false;
+  wanted.push_back({news_.get(), POLLIN, 0});
   wanted.push_back({stop_.get(), POLLIN, 0});
 
   std::optional<Time> deadline;
@@ -107,6 +133,7 @@ bool Output::wait_and_read() {
   for (std::size_t at = 0; at < pipes_.size(); ++at) {
     if (wanted[at].revents != 0) read_from(pipes_[at]);
   }
+  if (eventfd_t count = 0; wanted[pipes_.size()].revents != 0) eventfd_read(news_.get(), &count);
   return wanted.back().revents == 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
@@ -19,9 +20,11 @@ class Output {
   Output &operator=(const Output &) = delete;
   ~Output();
 
-  /// Before start().
-  void add_rank(int rank, FileDescriptor out, FileDescriptor error);
+  /// Jobs are numbered from 1. The pipes are read after the next start().
+  void add_rank(int job, int rank, FileDescriptor out, FileDescriptor error);
   void start();
+  /// No rank will be added, so the output ends with the last pipe.
+  void close();
 
   /// Forwards what the pipes hold now, and waits for no more.
   void stop();
@@ -44,7 +47,14 @@ class Output {
     int stream;
   };
 
-  void add_pipe(int rank, FileDescriptor pipe, Sink &sink, std::string_view stream_name);
+  struct NewPipe {
+    FileDescriptor descriptor;
+    Sink *sink;
+    std::string label;
+  };
+
+  void add_pipe(int job, int rank, FileDescriptor pipe, Sink &sink, std::string_view stream_name);
+  bool take_new_pipes();
   void run();
   bool wait_and_read();
   std::size_t read_from(Pipe &pipe);
@@ -56,6 +66,11 @@ class Output {
   /// One if stdout and stderr are the same file, so that their lines do not mix either.
   std::vector<Sink> sinks_;
   std::vector<Pipe> pipes_;
+  /// Guards the two members below, whose changes `news_` announces to the thread.
+  std::mutex mutex_;
+  std::vector<NewPipe> new_pipes_;
+  bool is_closed_ = false;
+  FileDescriptor news_;
   FileDescriptor stop_;
   FileDescriptor finished_;
   std::thread thread_;

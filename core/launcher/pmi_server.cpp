@@ -6,7 +6,9 @@
 
 namespace transom::launcher {
 
-PmiServer::PmiServer(const std::vector<int> &applications, std::string process_mapping) {
+PmiServer::PmiServer(const std::vector<int> &applications, std::string process_mapping,
+                     std::shared_ptr<Universe> universe, int job)
+    : universe_(std::move(universe)), job_(job) {
   for (const int application : applications) clients_.emplace_back().application = application;
   values_.emplace(bootstrap::process_mapping_key, std::move(process_mapping));
 }
@@ -55,8 +57,28 @@ std::string PmiServer::answer(Client &client, const bootstrap::PmiMessage &reque
   if (command == "get_maxes") return "cmd=maxes rc=0 kvsname_max=256 keylen_max=64 vallen_max=1024";
   if (command == "get_appnum") return text("cmd=appnum rc=0 appnum=", client.application);
   if (command == "get_my_kvsname") return "cmd=my_kvsname rc=0 kvsname=transom";
-  if (command == "get_universe_size") return text("cmd=universe_size rc=0 size=", clients_.size());
+  if (command == "get_universe_size") return text("cmd=universe_size rc=0 size=", universe_->size);
+  if (auto reply = answer_about_names(request)) return std::move(*reply);
   fail(ErrorClass::other, "it sent the PMI command '", command, "', which mpiexec does not serve");
+}
+
+std::optional<std::string> PmiServer::answer_about_names(const bootstrap::PmiMessage &request) {
+  auto &names = universe_->names;
+  if (request.command() == "publish_name") {
+    const Universe::Name name{std::string(request.field("port")), job_};
+    const bool is_new = names.emplace(request.field("service"), name).second;
+    return text("cmd=publish_result rc=", is_new ? 0 : 1);
+  }
+  if (request.command() == "lookup_name") {
+    const auto found = names.find(request.field("service"));
+    if (found == names.end()) return "cmd=lookup_result rc=1";
+    return text("cmd=lookup_result rc=0 port=", found->second.port);
+  }
+  if (request.command() == "unpublish_name") {
+    const bool was_known = names.erase(std::string(request.field("service"))) != 0;
+    return text("cmd=unpublish_result rc=", was_known ? 0 : 1);
+  }
+  return std::nullopt;
 }
 
 std::vector<PmiServer::Reply> PmiServer::enter_barrier(Client &client) {

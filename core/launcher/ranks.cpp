@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/sockets.hpp"
 #include "bootstrap/clients.hpp"
 #include "bootstrap/pmi_message.hpp"
 #include "launcher/hang_report.hpp"
@@ -27,13 +28,21 @@ void Ranks::add(pid_t process, FileDescriptor pmi, std::string program) {
   ranks_.push_back({std::move(pmi), std::move(program)});
 }
 
+void Ranks::add_owner(FileDescriptor pmi) {
+  has_owner_ = true;
+  ranks_.push_back({std::move(pmi), "the program"});
+}
+
 bool Ranks::serve(int rank) {
   Rank &source = ranks_[rank];
   if (!source.pmi) return false;
   std::array<char, 4096> buffer;
-  const ssize_t length = recv(source.pmi.get(), buffer.data(), buffer.size(), MSG_DONTWAIT);
+  const ssize_t length =
+      receive_with_descriptors(source.pmi.get(), buffer, source.descriptors, MSG_DONTWAIT);
   if (length <= 0) {
     if (length == 0 || errno != EAGAIN) source.pmi = FileDescriptor();
+    // Whoever started the owner reports its end.
+    if (has_owner_ && !source.pmi) is_doomed_ = true;
     return false;
   }
   source.input.append(buffer.data(), length);
@@ -48,6 +57,12 @@ bool Ranks::serve(int rank) {
 }
 
 void Ranks::answer(int rank, std::string_view line) {
+  if (line == bootstrap::spawn_command) {
+    // Descriptors that did not fit under ulimit -n are closed, which the sender sees.
+    std::vector<FileDescriptor> given = std::exchange(ranks_[rank].descriptors, {});
+    if (given.size() == 2) spawn_requests_.push_back({std::move(given[0]), std::move(given[1])});
+    return;
+  }
   for (const auto &[receiver, reply] : server_.handle(rank, line)) {
     // A client waits for each reply, so there is room. If it has died, its exit tells the story.
     const ssize_t sent =
@@ -62,20 +77,18 @@ void Ranks::answer(int rank, std::string_view line) {
   }
 }
 
-void Ranks::reap() {
-  int status = 0;
-  for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0;) {
-    const auto found = running_.find(child);
-    if (found == running_.end()) continue;
-    const int rank = found->second;
-    ranks_[rank].is_stopped = WIFSTOPPED(status);
-    if (WIFSTOPPED(status) || WIFCONTINUED(status)) continue;
-    running_.erase(found);
-    // Its last words may be an abort.
-    while (!is_doomed_ && serve(rank)) {
-    }
-    judge_exit(rank, status);
+bool Ranks::note_status(pid_t process, int wait_status) {
+  const auto found = running_.find(process);
+  if (found == running_.end()) return false;
+  const int rank = found->second;
+  ranks_[rank].is_stopped = WIFSTOPPED(wait_status);
+  if (WIFSTOPPED(wait_status) || WIFCONTINUED(wait_status)) return true;
+  running_.erase(found);
+  // Its last words may be an abort.
+  while (!is_doomed_ && serve(rank)) {
   }
+  judge_exit(rank, wait_status);
+  return true;
 }
 
 void Ranks::judge_exit(int rank, int wait_status) {
@@ -129,6 +142,7 @@ void Ranks::kill_all() {
     if (ranks_[rank].has_exited) waitpid(process, nullptr, 0);
   }
   running_.clear();
+  is_doomed_ = is_doomed_ || has_owner_;
 }
 
 std::vector<std::string> Ranks::activities_of(int rank) const {

@@ -18,6 +18,12 @@ struct Failure {
   std::string details{};
 };
 
+/// The descriptors of bootstrap::spawn_command.
+struct SpawnRequest {
+  FileDescriptor programs;
+  FileDescriptor verdict;
+};
+
 /// Follows the ranks of a job through their connections and exits, and judges how it has gone.
 class Ranks {
  public:
@@ -26,19 +32,22 @@ class Ranks {
 
   /// In the order of their ranks.
   void add(pid_t process, FileDescriptor pmi, std::string program);
+  /// As the only rank: a process that has started mpiexec, and is not mpiexec's to end.
+  void add_owner(FileDescriptor pmi);
   int size() const { return static_cast<int>(ranks_.size()); }
   /// Negative once the connection is closed.
   int socket_of(int rank) const { return ranks_[rank].pmi.get(); }
 
   /// Answers what the rank has sent. False if it had sent nothing.
   bool serve(int rank);
-  /// Collects every child that has exited, stopped or continued.
-  void reap();
+  std::vector<SpawnRequest> take_spawn_requests() { return std::exchange(spawn_requests_, {}); }
+  /// Takes a status from waitpid(). False if the process is not one of these.
+  bool note_status(pid_t process, int wait_status);
   void signal_all(int number) const;
   /// Returns once they are gone.
   void kill_all();
 
-  bool any_running() const { return !running_.empty(); }
+  bool any_running() const { return !running_.empty() || is_owner_working(); }
   /// Whether the remaining ranks cannot finish.
   bool is_doomed() const { return is_doomed_; }
   /// The first thing that went wrong.
@@ -51,10 +60,14 @@ class Ranks {
     FileDescriptor pmi;
     std::string program;
     std::string input{};
+    std::vector<FileDescriptor> descriptors{};
     bool is_stopped = false;
     bool has_exited = false;
   };
 
+  bool is_owner_working() const {
+    return has_owner_ && !is_doomed_ && server_.client(0).stage != PmiServer::Stage::finalized;
+  }
   void answer(int rank, std::string_view line);
   void judge_exit(int rank, int wait_status);
   void check_barrier();
@@ -68,6 +81,8 @@ class Ranks {
   std::unordered_map<pid_t, int> running_;
   std::optional<int> first_to_exit_;
   std::optional<Failure> failure_;
+  std::vector<SpawnRequest> spawn_requests_;
+  bool has_owner_ = false;
   bool is_doomed_ = false;
 };
 

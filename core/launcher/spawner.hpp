@@ -18,26 +18,33 @@ struct Spawned {
   FileDescriptor error;
 };
 
-/// Starts ranks, with the signal mask and the limits that mpiexec was given.
+/// Starts ranks, with the signal mask, the limits and the process group that mpiexec was given.
 class Spawner {
  public:
-  /// Fails at once if the limit on open files is too low for this many ranks.
-  Spawner(int ranks, const sigset_t &signal_mask);
+  /// What the ranks of one job have in common.
+  struct Job {
+    int ranks;
+    /// Negative if there is none.
+    int wait_board;
+    /// For a spawned job, which has no stdin: where a rank that cannot start writes the cause.
+    int verdict;
+  };
 
-  /// Ranks inherit this descriptor, and find its number in the variable.
-  void share(const char *variable, int descriptor);
-  /// The process must have no other thread yet.
-  Spawned spawn(int rank, const Executable &executable, const std::vector<int> &processors) const;
+  explicit Spawner(const sigset_t &signal_mask);
+
+  /// Fails if the limit on open files is too low for this many ranks.
+  void require_room(std::int64_t ranks) const;
+  Spawned spawn(const Job &job, int rank, const Executable &executable,
+                const std::vector<int> &processors) const;
 
  private:
-  std::vector<std::string> environment_of(int rank, const Executable &executable, int pmi) const;
-  void enter_rank(int rank, const Executable &executable, const Spawned &ends) const;
+  void enter_rank(const Job &job, int rank, const Executable &executable,
+                  const Spawned &ends) const;
 
-  int ranks_;
   sigset_t signal_mask_;
   rlimit file_limit_{};
   pid_t parent_ = getpid();
-  std::vector<std::pair<const char *, int>> shared_;
+  pid_t process_group_ = getpgrp();
 };
 
 }  // namespace transom::launcher

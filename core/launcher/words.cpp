@@ -25,16 +25,6 @@ std::size_t printable_length(std::string_view rest) {
 
 }  // namespace
 
-std::vector<std::string_view> split(std::string_view list, std::string_view separators) {
-  std::vector<std::string_view> pieces;
-  while (!list.empty()) {
-    const std::string_view piece = list.substr(0, list.find_first_of(separators));
-    if (!piece.empty()) pieces.push_back(piece);
-    list.remove_prefix(std::min(piece.size() + 1, list.size()));
-  }
-  return pieces;
-}
-
 int parse_count(std::string_view what, std::string_view value) {
   const auto count = bootstrap::parse_integer(normalised(value));
   if (!count || *count < 1 || *count > most_ranks) {

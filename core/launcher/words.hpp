@@ -2,12 +2,10 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "base/text.hpp"
 
 namespace transom::launcher {
-
-/// The non-empty pieces between any of the separators.
-std::vector<std::string_view> split(std::string_view list, std::string_view separators);
 
 /// A number from 1 to most_ranks. The failure says that it was given for `what`.
 int parse_count(std::string_view what, std::string_view value);

@@ -6,6 +6,7 @@
 
 #include "base/settings.hpp"
 #include "comm/lifecycle.hpp"
+#include "processes/lifecycle.hpp"
 #include "rma/lifecycle.hpp"
 #include "transport/lifecycle.hpp"
 
@@ -27,9 +28,11 @@ void start() {
   rma::start();
   transport::start_progress_thread();
   started = true;
+  processes::start(*connection);
 }
 
 void stop() {
+  processes::stop();
   // Other ranks may use this one's windows until they too have got here.
   transport::begin_leaving();
   transport::leave_other_jobs();

@@ -224,6 +224,8 @@ std::string describe(int peer) {
   return text("rank ", name_of(peer).rank, peer < state->size ? "" : " of another job");
 }
 
+bool has_other_machines() { return has_other_hosts() && state->host_keys.has_other_machines(); }
+
 void pin_number(int peer) { ++foreign(peer).pins; }
 
 void unpin_number(int peer) { --foreign(peer).pins; }

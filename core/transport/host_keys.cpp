@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/file_descriptor.hpp"
@@ -58,6 +59,15 @@ int HostKeys::number_of(std::uint64_t key) {
   const std::lock_guard guard(mutex_);
   if (numbers_.empty()) learn_keys_of_job();
   return numbers_.try_emplace(key, static_cast<int>(numbers_.size())).first->second;
+}
+
+bool HostKeys::has_other_machines() {
+  const std::lock_guard guard(mutex_);
+  if (numbers_.empty()) learn_keys_of_job();
+  constexpr std::uint64_t most_parts = 1 << 20;
+  const std::uint64_t machine = key_of_this_machine();
+  return std::ranges::any_of(numbers_,
+                             [=](auto &host) { return host.first - machine >= most_parts; });
 }
 
 }  // namespace transom::transport

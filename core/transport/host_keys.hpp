@@ -18,6 +18,8 @@ class HostKeys {
   std::uint64_t own_key();
   /// Continues the numbers that the launcher gives to this job's hosts.
   int number_of(std::uint64_t key);
+  /// Whether any host that has a number is not a part of this machine.
+  bool has_other_machines();
 
  private:
   void learn_keys_of_job();

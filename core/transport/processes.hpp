@@ -22,6 +22,9 @@ ProcessName name_of(int peer);
 /// "rank 3", or "rank 3 of another job".
 std::string describe(int peer);
 
+/// As has_other_hosts(), but pretend hosts on this machine do not count.
+bool has_other_machines();
+
 /// While a foreign process is pinned, its number is given to no other. These take no lock.
 void pin_number(int peer);
 void unpin_number(int peer);

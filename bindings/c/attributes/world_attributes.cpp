@@ -3,7 +3,10 @@
 #include <mpi.h>
 
 #include <climits>
+#include <cstdlib>
 
+#include "base/text.hpp"
+#include "bootstrap/pmi_message.hpp"
 #include "c/errors/error_codes.hpp"
 #include "runtime/runtime.hpp"
 
@@ -18,14 +21,19 @@ bool is_on_one_host(const bootstrap::Bootstrap &launcher) {
   return true;
 }
 
+int universe_size_of(bootstrap::Bootstrap &launcher) {
+  const char *given = std::getenv("MPIEXEC_UNIVERSE_SIZE");
+  const auto size = bootstrap::parse_integer(normalised(given != nullptr ? given : ""));
+  return std::max(launcher.size(), size ? *size : launcher.universe_size());
+}
+
 struct WorldAttributes {
   int tag_upper_bound = INT_MAX;
   int input_output_rank = MPI_ANY_SOURCE;
   int host_rank = MPI_PROC_NULL;
   int wtime_is_global = is_on_one_host(runtime::launcher());
   int application_number = runtime::launcher().application_number();
-  /// No process can be spawned, so the job is the universe.
-  int universe_size = runtime::launcher().size();
+  int universe_size = universe_size_of(runtime::launcher());
 };
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "c/info/environment_info.hpp"
 #include "c/one_sided/win_object.hpp"
 #include "c/operations/op_object.hpp"
+#include "c/processes/parent.hpp"
 #include "c/requests/request_object.hpp"
 #include "runtime/runtime.hpp"
 
@@ -41,6 +42,7 @@ void start() {
   publish_predefined_groups();
   publish_predefined_communicators();
   publish_predefined_requests();
+  publish_parent();
   describe_job_in_environment_info(runtime::launcher().size());
   phase = Phase::started;
 }

@@ -10,8 +10,8 @@ _INTRODUCTION = """\
 
 <!-- Generated. In bindings/, run: python3 -m generator docs ../docs -->
 
-The library exports every function of the MPI 5.0 standard ABI, each with a `PMPI_` twin. Of the
-{total} below, {supported} work. The other {unsupported} raise `MPI_ERR_UNSUPPORTED_OPERATION`.
+The library exports every function of the MPI 5.0 standard ABI, each with a `PMPI_` twin.
+{verdict}
 A `+` marks a function that also has a large-count form, `_c`. The prefix `MPI_` is left out, and
 `mpi.h` gives a one-line summary of each.
 
@@ -46,8 +46,10 @@ def _section(title: str, functions: list[Function]) -> str:
 def emit(api: Api) -> dict[str, str]:
     supported = [f for f in api.functions if "unsupported" not in f.flags]
     unsupported = [f for f in api.functions if "unsupported" in f.flags]
-    introduction = _INTRODUCTION.format(
-        total=len(api.functions), supported=len(supported), unsupported=len(unsupported)
-    )
-    sections = (_section("Supported", supported), _section("Unsupported", unsupported))
+    verdict = f"All {len(supported)} below work."
+    sections = [_section("Supported", supported)]
+    if unsupported:
+        verdict = f"{len(unsupported)} of those below raise `MPI_ERR_UNSUPPORTED_OPERATION`."
+        sections.append(_section("Unsupported", unsupported))
+    introduction = _INTRODUCTION.format(verdict=verdict)
     return {"functions.md": "\n".join((introduction, *sections))}

@@ -79,11 +79,3 @@ SCENARIO(added_classes_and_codes_come_and_go, ONCE | PROMISE) {
   CHECK_CAUSE(MPI_Error_class(code, &flag), MPI_ERR_ARG, "no error code");
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
 }
-
-SCENARIO(spawning_says_that_it_is_unsupported, ONCE | PROMISE) {
-  MPI_Comm children;
-  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  CHECK_CAUSE(MPI_Comm_spawn("true", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, comm, &children,
-                             MPI_ERRCODES_IGNORE),
-              MPI_ERR_UNSUPPORTED_OPERATION, "MPI_Comm_spawn");
-}

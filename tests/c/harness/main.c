@@ -57,8 +57,9 @@ void fail_at(const char *file, int line, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "FAILED %s (%s) on rank %d of %d\n%s:%d: %s\n", running->name, flavor_name(),
-          rank, ranks, file, line, cause);
+  fprintf(stderr, "FAILED %s (%s) on rank %d of %d\n%s:%d: %s\n",
+          running ? running->name : "a spawned rank", flavor_name(), rank, ranks, file, line,
+          cause);
   MPI_Abort(MPI_COMM_WORLD, 1);
   abort();
 }

@@ -1,0 +1,131 @@
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "children.h"
+
+static void meet_again_and_again(bool is_server, const char *port) {
+  for (int round = 0; round < 10; round++) {
+    MPI_Comm inter;
+    (is_server ? MPI_Comm_accept : MPI_Comm_connect)(port, MPI_INFO_NULL, 0, comm, &inter);
+    if (round % 3 != 0) greet_all(inter);
+    (round % 2 ? MPI_Comm_free : MPI_Comm_disconnect)(&inter);
+  }
+}
+
+ROLE(client) {
+  char port[MPI_MAX_PORT_NAME] = "";
+  MPI_Comm_disconnect(&parent);
+  if (rank == 0) MPI_Lookup_name("a service: 100%", MPI_INFO_NULL, port);
+  meet_again_and_again(false, port);
+}
+
+SCENARIO(jobs_reconnect_through_a_published_port, ONCE) {
+  char port[MPI_MAX_PORT_NAME] = "";
+  if (rank == 0) {
+    MPI_Open_port(MPI_INFO_NULL, port);
+    MPI_Publish_name("a service: 100%", MPI_INFO_NULL, port);
+  }
+  MPI_Comm inter = spawn_role(comm, "client", 2);
+  MPI_Comm_disconnect(&inter);
+  meet_again_and_again(true, port);
+  if (rank != 0) return;
+  MPI_Unpublish_name("a service: 100%", MPI_INFO_NULL, port);
+  MPI_Close_port(port);
+}
+
+SCENARIO(halves_of_one_job_connect, ONCE) {
+  char port[MPI_MAX_PORT_NAME];
+  MPI_Comm half, inter;
+  if (ranks < 2) return;
+  if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+  MPI_Bcast(port, sizeof port, MPI_CHAR, 0, comm);
+  MPI_Comm_split(comm, rank % 2, rank, &half);
+  if (rank % 2 == 1) {
+    /* A caller that has given up is not the one that is accepted. */
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "timeout", "0.05");
+    MPI_Comm_set_errhandler(half, MPI_ERRORS_RETURN);
+    CHECK_CAUSE(MPI_Comm_connect(port, info, 0, half, &inter), MPI_ERR_PORT, "in time");
+    MPI_Info_free(&info);
+  }
+  MPI_Barrier(comm);
+  if (rank % 2 == 0) {
+    MPI_Comm_accept(port, MPI_INFO_NULL, 0, half, &inter);
+  } else {
+    char *digit = strchr(port, '/') + 1;
+    const char right = *digit;
+    *digit = right == '0' ? '1' : '0';
+    CHECK_CAUSE(MPI_Comm_connect(port, MPI_INFO_NULL, 0, half, &inter), MPI_ERR_PORT, "refused");
+    *digit = right;
+    /* As it comes from a file. */
+    strcat(port, "\r\n");
+    CHECK_EQUAL(MPI_Comm_connect(port, MPI_INFO_NULL, 0, half, &inter), MPI_SUCCESS);
+  }
+  greet_all(inter);
+  MPI_Comm_disconnect(&inter);
+  MPI_Comm_free(&half);
+  if (rank == 0) MPI_Close_port(port);
+}
+
+SCENARIO(bad_ports_and_names, ONCE | PROMISE) {
+  char port[MPI_MAX_PORT_NAME], found[MPI_MAX_PORT_NAME], service[32];
+  MPI_Comm inter;
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  MPI_Open_port(MPI_INFO_NULL, port);
+  MPI_Close_port(port);
+  CHECK_ERROR(MPI_Close_port(port), MPI_ERR_PORT);
+  CHECK_CAUSE(MPI_Comm_accept(port, MPI_INFO_NULL, 0, comm, &inter), MPI_ERR_PORT, "no open port");
+  CHECK_CAUSE(MPI_Comm_connect(port, MPI_INFO_NULL, 0, comm, &inter), MPI_ERR_PORT, "closed");
+  CHECK_CAUSE(MPI_Comm_connect("x", MPI_INFO_NULL, 0, comm, &inter), MPI_ERR_PORT, "'x' is not");
+  CHECK_ERROR(MPI_Comm_join(-1, &inter), MPI_ERR_ARG);
+
+  snprintf(service, sizeof service, "service %d", rank);
+  CHECK_ERROR(MPI_Lookup_name(service, MPI_INFO_NULL, found), MPI_ERR_NAME);
+  CHECK_EQUAL(MPI_Publish_name(service, MPI_INFO_NULL, port), MPI_SUCCESS);
+  CHECK_ERROR(MPI_Publish_name(service, MPI_INFO_NULL, "other"), MPI_ERR_SERVICE);
+  CHECK_ERROR(MPI_Unpublish_name(service, MPI_INFO_NULL, "other"), MPI_ERR_SERVICE);
+  CHECK(MPI_Lookup_name(service, MPI_INFO_NULL, found) == 0 && strcmp(found, port) == 0);
+  CHECK_EQUAL(MPI_Unpublish_name(service, MPI_INFO_NULL, port), MPI_SUCCESS);
+  CHECK_ERROR(MPI_Unpublish_name(service, MPI_INFO_NULL, port), MPI_ERR_SERVICE);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
+static void join_over(int socket) {
+  char byte = 0;
+  MPI_Comm inter;
+  MPI_Comm_join(socket, &inter);
+  CHECK(write(socket, "x", 1) == 1 && read(socket, &byte, 1) == 1 && byte == 'x');
+  greet_all(inter);
+  MPI_Comm_disconnect(&inter);
+  close(socket);
+}
+
+ROLE(joiner) {
+  struct sockaddr_storage address;
+  int length;
+  MPI_Status status;
+  MPI_Recv(&address, sizeof address, MPI_BYTE, 0, 0, parent, &status);
+  MPI_Get_count(&status, MPI_BYTE, &length);
+  MPI_Comm_disconnect(&parent);
+  const int connection = socket(AF_UNIX, SOCK_STREAM, 0);
+  CHECK(connect(connection, (struct sockaddr *)&address, length) == 0);
+  join_over(connection);
+}
+
+SCENARIO(join_leaves_the_socket_quiet, ONCE) {
+  if (rank != 0) return;
+  struct sockaddr_storage address = {.ss_family = AF_UNIX};
+  socklen_t length = sizeof address;
+  const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+  /* Linux picks an abstract name. */
+  CHECK(bind(listener, (struct sockaddr *)&address, sizeof(sa_family_t)) == 0);
+  CHECK(listen(listener, 1) == 0 &&
+        getsockname(listener, (struct sockaddr *)&address, &length) == 0);
+  MPI_Comm inter = spawn_role(MPI_COMM_SELF, "joiner", 1);
+  MPI_Send(&address, (int)length, MPI_BYTE, 0, 0, inter);
+  MPI_Comm_disconnect(&inter);
+  join_over(accept(listener, NULL, NULL));
+  close(listener);
+}
