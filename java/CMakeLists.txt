@@ -36,24 +36,23 @@ add_custom_command(
 add_custom_target(java_sources DEPENDS generated.stamp)
 
 add_custom_command(
-  OUTPUT jni.c swig/Native.java
-  COMMAND ${SWIG_EXECUTABLE} -java -package mpi -noproxy -Werror -I${work}
-          -I${PROJECT_BINARY_DIR}/include -outdir swig -o jni.c
+  OUTPUT jni.cpp swig/Native.java
+  COMMAND ${SWIG_EXECUTABLE} -c++ -java -package mpi -noproxy -Werror -I${work} -I${bindings}
+          -I${PROJECT_BINARY_DIR}/include -outdir swig -o jni.cpp
           ${CMAKE_CURRENT_SOURCE_DIR}/native/mpi.i
   DEPENDS native/mpi.i native/support.h ${work}/calls.i ${work}/rules.h
           ${PROJECT_BINARY_DIR}/include/mpi.h
   COMMENT "Making the JNI layer with SWIG")
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.cpp)
-add_library(transom_jni MODULE jni.c rules.cpp ${native_sources})
+add_library(transom_jni MODULE jni.cpp rules.cpp ${native_sources})
 add_dependencies(transom_jni java_sources)
 target_include_directories(transom_jni PRIVATE native)
 target_include_directories(transom_jni SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux)
 target_link_libraries(transom_jni PRIVATE transom_support Transom::mpi)
 # RUNPATH, unlike RPATH, lets LD_LIBRARY_PATH choose another library of the standard ABI.
 target_link_options(transom_jni PRIVATE LINKER:--enable-new-dtags)
-set_target_properties(transom_jni PROPERTIES C_VISIBILITY_PRESET hidden
-                                              CXX_VISIBILITY_PRESET hidden)
+set_target_properties(transom_jni PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 configure_file(pom.xml.in ${jars}/mpi.pom @ONLY)
 configure_file(pom.xml.in ${work}/resources/META-INF/maven/transom/mpi/pom.xml @ONLY)

@@ -1,12 +1,11 @@
 // Arrays are copied by region and never pinned, so the collector never waits for an MPI call.
-#include <cstdint>
+#include <cstring>
 
 #include "support.h"
 
 namespace {
 
-/// `Bits` is an integer as wide as `Value`, which compares NaNs and signed zeroes exactly.
-template <class Array, class Value, class Bits>
+template <class Array, class Value>
 struct Regions {
   void (JNIEnv::*get)(Array, jsize, jsize, Value *);
   void (JNIEnv::*set)(Array, jsize, jsize, const Value *);
@@ -21,13 +20,16 @@ struct Regions {
 
   void store_changed(JNIEnv *env, jobject array, int first, int count, const void *from,
                      const void *before) const {
-    const auto *now = static_cast<const Bits *>(from);
-    const auto *then = static_cast<const Bits *>(before);
+    const auto *now = static_cast<const Value *>(from);
+    // Bits are compared, so that NaNs and signed zeroes count exactly.
+    const auto is_same = [&](int i) {
+      return std::memcmp(now + i, static_cast<const Value *>(before) + i, sizeof(Value)) == 0;
+    };
     int next = 0;
     while (next < count && !env->ExceptionCheck()) {
-      while (next < count && now[next] == then[next]) ++next;
+      while (next < count && is_same(next)) ++next;
       const int start = next;
-      while (next < count && now[next] != then[next]) ++next;
+      while (next < count && !is_same(next)) ++next;
       store(env, array, first + start, next - start, now + start);
     }
   }
@@ -38,29 +40,23 @@ void with_regions(char element, Action action) {
   using E = JNIEnv;
   switch (element) {
     case 'Z':
-      return action(Regions<jbooleanArray, jboolean, uint8_t>{&E::GetBooleanArrayRegion,
-                                                              &E::SetBooleanArrayRegion});
+      return action(
+          Regions<jbooleanArray, jboolean>{&E::GetBooleanArrayRegion, &E::SetBooleanArrayRegion});
     case 'C':
-      return action(
-          Regions<jcharArray, jchar, uint16_t>{&E::GetCharArrayRegion, &E::SetCharArrayRegion});
+      return action(Regions<jcharArray, jchar>{&E::GetCharArrayRegion, &E::SetCharArrayRegion});
     case 'S':
-      return action(
-          Regions<jshortArray, jshort, uint16_t>{&E::GetShortArrayRegion, &E::SetShortArrayRegion});
+      return action(Regions<jshortArray, jshort>{&E::GetShortArrayRegion, &E::SetShortArrayRegion});
     case 'I':
-      return action(
-          Regions<jintArray, jint, uint32_t>{&E::GetIntArrayRegion, &E::SetIntArrayRegion});
+      return action(Regions<jintArray, jint>{&E::GetIntArrayRegion, &E::SetIntArrayRegion});
     case 'J':
-      return action(
-          Regions<jlongArray, jlong, uint64_t>{&E::GetLongArrayRegion, &E::SetLongArrayRegion});
+      return action(Regions<jlongArray, jlong>{&E::GetLongArrayRegion, &E::SetLongArrayRegion});
     case 'F':
-      return action(
-          Regions<jfloatArray, jfloat, uint32_t>{&E::GetFloatArrayRegion, &E::SetFloatArrayRegion});
+      return action(Regions<jfloatArray, jfloat>{&E::GetFloatArrayRegion, &E::SetFloatArrayRegion});
     case 'D':
-      return action(Regions<jdoubleArray, jdouble, uint64_t>{&E::GetDoubleArrayRegion,
-                                                             &E::SetDoubleArrayRegion});
-    default:
       return action(
-          Regions<jbyteArray, jbyte, uint8_t>{&E::GetByteArrayRegion, &E::SetByteArrayRegion});
+          Regions<jdoubleArray, jdouble>{&E::GetDoubleArrayRegion, &E::SetDoubleArrayRegion});
+    default:
+      return action(Regions<jbyteArray, jbyte>{&E::GetByteArrayRegion, &E::SetByteArrayRegion});
   }
 }
 

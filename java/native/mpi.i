@@ -9,6 +9,8 @@
 
 #include "support.h"
 #include "rules.h"
+#include "support/ranks.hpp"
+#include "support/views.hpp"
 %}
 
 %pragma(java) jniclassclassmodifiers="final class"
@@ -37,6 +39,7 @@ AS_LONG(MPI_Aint)
 AS_LONG(MPI_Count)
 AS_LONG(MPI_Offset)
 AS_LONG(size_t)
+AS_LONG(std::size_t)
 %typemap(in, numinputs=0) JNIEnv * "$1 = jenv;"
 
 void *malloc(size_t bytes);
@@ -55,3 +58,7 @@ void memcpy(void *to, const void *from, size_t bytes);
 %rename("%(regex:/^transom_(.*)/\\1/)s", regexmatch$name="^transom_") "";
 %include "support.h"
 %include "rules.h"
+%rename("%(lowercamelcase)s", regexmatch$name="^[a-z]+_(view|address|count)$") "";
+%include "support/ranks.hpp"
+%include "support/views.hpp"
+%constant int ZEROES = static_cast<int>(transom::support::AfterFree::zeroes);

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..model import Api
 from . import constants, families
-from .annotations import hooks_in, with_overloads
+from .annotations import expanded, hooks_in
 from .defaults import all_methods
 from .method import MethodWriter
 from .results import result_class
@@ -59,7 +59,7 @@ def emit(api: Api) -> dict[str, str]:
         generated = members.pop(name, [])
         if bool(generated) != (_MARKER in text):
             raise ValueError(f"{name} has {len(generated)} generated members, against its marker")
-        classes[name] = with_overloads(name, text.replace(_MARKER, "\n".join(generated)))
+        classes[name] = expanded(api, name, text.replace(_MARKER, "\n".join(generated)))
     if members:
         raise ValueError(f"no source file for the classes {sorted(members)}")
 

@@ -142,7 +142,7 @@ class Body:
         if kind == "status":
             address = self._local(parameter, f"call.status({value})")
             if parameter.is_output:
-                self.after.append(f"{value}.load(call, {address});")
+                self.after.append(f"call.load({value}, {address});")
             return address
         if self.signature.is_count_object(parameter):
             return f"Count.of({self.label}, {value})"

@@ -1,11 +1,14 @@
 """What repeats for each primitive type or kind of object, from ``java/templates``."""
 
+import re
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 from string import Template
 
 _TEMPLATES = Path(__file__).parents[3] / "java" / "templates"
-_BYTES = {"byte": 1, "char": 2, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}
+_BYTES = {"long": 8, "double": 8, "byte": 1, "int": 4, "float": 4, "char": 2, "short": 2}
+"""The commonest first, since a buffer's class is tested in this order."""
 _PAIRS = {
     "Int2": ("int", "INT2"),
     "ShortInt": ("short", "SHORT_INT"),
@@ -20,10 +23,10 @@ def _template(name: str) -> Template:
     return Template((_TEMPLATES / f"{name}.java.in").read_text(encoding="utf-8"))
 
 
-def _fill(template: str, primitive: str, **more: str) -> str:
+def _fill(template: Template, primitive: str, **more: str) -> str:
     title = primitive.capitalize()
     is_byte = primitive == "byte"
-    return _template(template).substitute(
+    return template.substitute(
         more,
         type=primitive,
         Type=title,
@@ -37,7 +40,9 @@ def _fill(template: str, primitive: str, **more: str) -> str:
 
 def members() -> defaultdict[str, list[str]]:
     templates = {"MPI": "buffers", "Struct": "struct_fields", "StructData": "struct_access"}
-    found = {owner: [_fill(name, p) for p in _BYTES] for owner, name in templates.items()}
+    found = {
+        owner: [_fill(_template(name), p) for p in _BYTES] for owner, name in templates.items()
+    }
     found["MPI"] += [
         f"  /** Reads and writes items of {{@link #{datatype}}}. */\n"
         f"  public static final {name} {name[0].lower()}{name[1:]} = new {name}();\n"
@@ -50,9 +55,43 @@ def members() -> defaultdict[str, list[str]]:
     return defaultdict(list, found)
 
 
+def _properties(*rows: tuple[str, str, str, str, str]) -> str:
+    """Each row is a name, a type, a meaning, and how the value is read and written."""
+    keys = ("Name", "type", "meaning", "read", "write")
+    template = _template("property")
+    return "\n".join(template.substitute(dict(zip(keys, row, strict=True))) for row in rows)
+
+
+def _pair(name: str, primitive: str, datatype: str) -> str:
+    title = primitive.capitalize()
+    properties = _properties(
+        ("Value", primitive, "the value", f"get{title}(0)", f"put{title}(0, value)"),
+        ("Index", "int", "the index", "getInt(INDEX)", "putInt(INDEX, value)"),
+    )
+    more = {"name": name, "datatype": datatype, "properties": textwrap.indent(properties, "  ")}
+    return _fill(_template("pair"), primitive, **more)
+
+
+def _complex(part: str) -> str:
+    properties = _properties(
+        ("Real", part, "the real part", "parts.get(real)", "parts.put(real, value)"),
+        ("Imag", part, "the imaginary part", "parts.get(real + 1)", "parts.put(real + 1, value)"),
+    )
+    return _fill(_template("complex"), part, properties=properties)
+
+
+def _with_repeats(text: str) -> str:
+    """The lines between ``#each`` and ``#end`` come once for each primitive type."""
+    return re.sub(
+        r"(?ms)^#each\n(.*?)^#end\n",
+        lambda match: "".join(_fill(Template(match[1]), p) for p in _BYTES),
+        text,
+    )
+
+
 def classes() -> dict[str, str]:
-    pairs = {
-        name: _fill("pair", primitive, name=name, datatype=datatype)
-        for name, (primitive, datatype) in _PAIRS.items()
+    return {
+        **{name: _pair(name, *facts) for name, facts in _PAIRS.items()},
+        **{f"{part.capitalize()}Complex": _complex(part) for part in ("float", "double")},
+        "Element": _with_repeats(_template("element").template),
     }
-    return pairs | {f"{p.capitalize()}Complex": _fill("complex", p) for p in ("float", "double")}

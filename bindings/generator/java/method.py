@@ -1,11 +1,9 @@
 """The Java text for one binding: its overloads, each with its Javadoc."""
 
-import html
-import textwrap
-
 from ..model import InPlace, Lifetime, Parameter
 from .annotations import Hook
 from .body import Body
+from .javadoc import javadoc
 from .rules import Rules
 from .signature import Signature, Width
 from .spelling import name_of
@@ -77,17 +75,14 @@ class MethodWriter:
         return f"{'' if form.result_type == 'void' else 'return '}{self.method.name}({arguments});"
 
     def _javadoc(self, form: Signature) -> list[str]:
-        prose = html.escape(f"{self.function.summary} {form.method.note}".strip(), quote=False)
-        lines = [*textwrap.wrap(f"{prose} Calls {{@code {self.function.name}}}.".strip(), 94), ""]
-        lines += [f"@param {name_of(p)} {form.meaning(p)}" for p in form.formals]
+        result = ""
         if form.result_type != "void":
-            results = " and ".join(map(form.meaning, form.results)) or "the result"
-            unit = ", in base elements" if "in_elements" in self.method.flags else ""
-            absent = ", or null if there is none" if form.may_give_null else ""
-            lines.append(f"@return {results}{unit}{absent}")
-        if "unchecked" not in self.method.flags:
-            lines.append("@throws MPIException if an argument is unfit, or the call gives an error")
-        return ["/**", *(f" * {line}".rstrip() for line in lines), " */"]
+            result = " and ".join(map(form.meaning, form.results)) or "the result"
+            result += ", in base elements" if "in_elements" in self.method.flags else ""
+            result += ", or null if there is none" if form.may_give_null else ""
+        parameters = {name_of(p): form.meaning(p) for p in form.formals}
+        throws = "unchecked" not in self.method.flags
+        return javadoc(self.function, form.method.note, parameters, result, throws)
 
     def _declaration(self, form: Signature, body: list[str], width: Width = Width.WIDE) -> str:
         head = "" if form.is_internal else "public "

@@ -137,7 +137,7 @@ class Results:
         value = f"Call.longsAt({address}, 1)[0]" if is_async else f"call.longAt({address})"
         return {
             "string": f"Call.stringAt({address})",
-            "status": f"call.statusAt({address}, {index or 'MPI.UNDEFINED'})",
+            "status": f"call.load(new Status({index or ''}), {address})",
             "attribute": f"attribute(keyval, {value})",
             "datatype": f"Datatype.of({value}, {self._datatype()})",
             "errhandler": f"Errhandler.of({value})",

@@ -58,8 +58,5 @@ class Rules:
         )
         return {
             "rules.h": "".join(f"{head};\n" for head in heads),
-            "rules.cpp": (
-                '#include "spans.hpp"\n\nextern "C" {\n#include "rules.h"\n}\n\n'
-                f"using namespace transom;\n{definitions}"
-            ),
+            "rules.cpp": f'#include "spans.hpp"\n\nusing namespace transom;\n{definitions}',
         }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.lang.reflect.Array;
+import java.util.Arrays;
 
 /** Checks and sums over array arguments. */
 final class Arguments {
@@ -32,11 +33,7 @@ final class Arguments {
   }
 
   static long sum(int[] values, int count) {
-    long sum = 0;
-    for (int i = 0; i < count; i++) {
-      sum += values[i];
-    }
-    return sum;
+    return count == 0 ? 0 : Arrays.stream(values, 0, count).asLongStream().sum();
   }
 
   static int last(int[] values, int count) {
@@ -44,14 +41,7 @@ final class Arguments {
   }
 
   static long[] widen(int[] values) {
-    if (values == null) {
-      return null;
-    }
-    long[] wide = new long[values.length];
-    for (int i = 0; i < wide.length; i++) {
-      wide[i] = values[i];
-    }
-    return wide;
+    return values == null ? null : Arrays.stream(values).asLongStream().toArray();
   }
 
   /** For the calls whose signatures allow no checked exception. */

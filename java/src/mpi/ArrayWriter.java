@@ -1,5 +1,7 @@
 package mpi;
 
+import java.util.stream.IntStream;
+
 /** Checks the length of an array argument, and copies it to native memory. */
 final class ArrayWriter {
   /** Stands for {@code MPI_UNWEIGHTED}. */
@@ -28,11 +30,7 @@ final class ArrayWriter {
 
   long booleans(String parameter, boolean[] values, int count) throws MPIException {
     Arguments.requireLength(call.function(), parameter, values, count);
-    int[] flags = new int[count];
-    for (int i = 0; i < count; i++) {
-      flags[i] = values[i] ? 1 : 0;
-    }
-    return ints(parameter, flags, count);
+    return ints(parameter, IntStream.range(0, count).map(i -> values[i] ? 1 : 0).toArray(), count);
   }
 
   long ranges(String parameter, int[][] values, int count) throws MPIException {

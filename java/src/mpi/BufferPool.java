@@ -1,15 +1,18 @@
 package mpi;
 
 import java.lang.ref.Cleaner;
+import java.lang.ref.PhantomReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The memory behind {@link MPI#newIntBuffer} and its kin. Each allocation from the library is a
- * mapping, so small buffers are slices of a block. A slice keeps its block reachable.
+ * The memory behind {@link MPI#newIntBuffer} and its kin. The library shares only whole pages, so
+ * small buffers are slices of a block. A slice keeps its block reachable.
  */
 final class BufferPool {
   static final Cleaner CLEANER = Cleaner.create();
@@ -29,6 +32,9 @@ final class BufferPool {
   private static long liveBytes;
   private static long nextCollection = FIRST_COLLECTION;
 
+  /** {@code starts} has a bit where each slice starts, in units of the alignment. */
+  private record Block(long address, int bytes, BitSet starts, PhantomReference<?> whole) {}
+
   private BufferPool() {}
 
   static ByteBuffer allocate(int elements, int elementBytes) {
@@ -42,57 +48,21 @@ final class BufferPool {
     return buffer.order(ByteOrder.nativeOrder());
   }
 
-  /**
-   * How far into a buffer of this pool an address is, or 0. A datatype with negative displacements
-   * may reach back so far from a slice.
-   */
+  /** How far into a buffer of this pool an address is, or 0. */
   static synchronized long bytesBefore(long address) {
-    Block block = blockAt(address);
-    if (block == null) {
+    Map.Entry<Long, Block> entry = BLOCKS.floorEntry(address);
+    if (entry == null || address - entry.getKey() >= entry.getValue().bytes) {
       return 0;
     }
-    int offset = (int) (address - block.address);
-    return offset - block.starts.previousSetBit(offset / ALIGNMENT) * ALIGNMENT;
+    int offset = (int) (address - entry.getKey());
+    return offset
+        - Math.max(0, entry.getValue().starts.previousSetBit(offset / ALIGNMENT)) * ALIGNMENT;
   }
 
-  /** The address at which a window should expose a byte, so that other ranks can map it. */
-  static synchronized long exposed(long address) {
-    Block block = blockAt(address);
-    return block == null ? address : block.sharedAddress() + (address - block.address);
-  }
-
-  /** The library has no shared memory until it starts, so earlier buffers move there then. */
-  static synchronized void shareEarlyBlocks() {
-    if (BLOCKS.isEmpty() || isAlone()) {
-      BLOCKS.values().forEach(Block::share);
-    } else {
-      Arrays.fill(OPEN, null);
-    }
-  }
-
-  static synchronized void forget(Block block) {
-    if (BLOCKS.remove(block.address, block)) {
-      liveBytes -= block.bytes;
-    }
-  }
-
-  /** Whether every other thread is the JVM's own, and so stores to no buffer. */
-  private static boolean isAlone() {
-    for (Thread thread : Thread.getAllStackTraces().keySet()) {
-      ThreadGroup group = thread.getThreadGroup();
-      boolean isSystem = group == null || group.getParent() == null
-          || group.getName().equals("InnocuousThreadGroup") && thread.getName().contains("Cleaner");
-      if (!isSystem && thread != Thread.currentThread()) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static Block blockAt(long address) {
-    Map.Entry<Long, Block> entry = BLOCKS.floorEntry(address);
-    boolean isInside = entry != null && address - entry.getKey() < entry.getValue().bytes;
-    return isInside ? entry.getValue() : null;
+  /** The library has no shared memory until it starts, so later buffers get new blocks. */
+  @After({"Init", "Init_thread", "Session_init"})
+  static synchronized void closeEarlyBlocks() {
+    Arrays.fill(OPEN, null);
   }
 
   private static synchronized ByteBuffer carve(int bytes) {
@@ -116,23 +86,37 @@ final class BufferPool {
   }
 
   private static ByteBuffer newBlock(int bytes) {
+    // The collector cannot see this memory, so a quiet heap would let it grow without limit.
     if (liveBytes + bytes > nextCollection) {
-      collect();
+      System.gc();
+      List.copyOf(BLOCKS.values()).forEach(BufferPool::freeIfUnreachable);
       nextCollection = Math.max(FIRST_COLLECTION, 2 * (liveBytes + bytes));
     }
-    Block block = new Block(bytes);
-    BLOCKS.put(block.address, block);
+    long address;
+    try {
+      // Other libraries allow these calls neither at any time nor from every thread.
+      address = Library.IS_TRANSOM ? MPI.allocMem(bytes, MPI.INFO_NULL) : Native.malloc(bytes);
+    } catch (MPIException refused) {
+      address = 0;
+    }
+    if (address == 0) {
+      throw new OutOfMemoryError("no room for a direct buffer of " + bytes + " bytes");
+    }
+    ByteBuffer whole = (ByteBuffer) Native.newView(address, bytes);
+    Block block = new Block(address, bytes, new BitSet(), new PhantomReference<>(whole, null));
+    BLOCKS.put(address, block);
     liveBytes += bytes;
-    return block.open();
+    CLEANER.register(whole, () -> freeIfUnreachable(block));
+    return whole;
   }
 
-  /** The collector cannot see this memory, so a quiet heap would let it grow without limit. */
-  private static void collect() {
-    System.gc();
-    for (Block block : BLOCKS.values().toArray(new Block[0])) {
-      if (block.isUnreachable()) {
-        forget(block);
-        block.freeNow();
+  private static synchronized void freeIfUnreachable(Block block) {
+    if (block.whole.refersTo(null) && BLOCKS.remove(block.address, block)) {
+      liveBytes -= block.bytes;
+      if (Library.IS_TRANSOM) {
+        Native.MPI_Free_mem(block.address);
+      } else {
+        Native.free(block.address);
       }
     }
   }

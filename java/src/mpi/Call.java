@@ -2,6 +2,7 @@ package mpi;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -17,10 +18,12 @@ final class Call implements AutoCloseable {
 
   private static final int FRAME_BYTES = 16384;
   private static final int ALIGNMENT = 16;
+  private static final Status NO_STATUS = new Status();
   private static final ThreadLocal<Call> OF_THREAD = ThreadLocal.withInitial(Call::new);
 
   private final ByteBuffer frame =
       ByteBuffer.allocateDirect(FRAME_BYTES).order(ByteOrder.nativeOrder());
+  private final IntBuffer frameInts = frame.asIntBuffer();
 
   /** The start of the frame, where a rule leaves the two ends of a buffer's span. */
   final long bounds = Addresses.of(frame);
@@ -95,22 +98,17 @@ final class Call implements AutoCloseable {
   }
 
   long statusSlot() {
-    long address = slot();
-    for (int i = Long.BYTES; i < Status.BYTES; i += Long.BYTES) {
-      slot();
-    }
-    return address;
+    return status(NO_STATUS);
   }
 
   long status(Status status) {
-    long address = statusSlot();
-    status.store(frame, (int) (address - bounds));
-    return address;
+    frameInts.put(slotsEnd / Integer.BYTES, status.fields);
+    slotsEnd += Status.BYTES;
+    return bounds + slotsEnd - Status.BYTES;
   }
 
-  Status statusAt(long slot, int index) {
-    Status status = new Status(index);
-    status.load(this, slot);
+  Status load(Status status, long slot) {
+    frameInts.get((int) (slot - bounds) / Integer.BYTES, status.fields);
     return status;
   }
 
@@ -191,19 +189,19 @@ final class Call implements AutoCloseable {
   }
 
   long op(Op op, Datatype type) throws MPIException {
-    if (op == null || op.function() == null) {
+    if (op == null || op.function == null) {
       return Handle.of(function, "op", op);
     }
     Handle.of(function, "datatype", type);
-    held.reduction = Reduction.begin(function, op, type);
-    return held.reduction.handle();
+    held.reduction = Reduction.begin(this, op, type);
+    return held.reduction.handle;
   }
 
   /** Throws the call's error, or else copies the results of a complete operation to its arrays. */
   void finish(int code, long status) throws MPIException {
     MPIException.check(function, code);
     if (!isLasting) {
-      held.deliver(status);
+      held.deliver(this, status);
     }
   }
 
@@ -216,7 +214,7 @@ final class Call implements AutoCloseable {
 
   void handOver(Request request) {
     if (request.value() == Request.COMPLETED) {
-      held.deliver(0);
+      held.deliver(this, 0);
     } else if (!held.isEmpty()) {
       request.hold(handOver());
     }

@@ -7,7 +7,8 @@ public class Comm extends Attributed implements Freeable, Cloneable {
   /** For {@link Intracomm#splitType}: the ranks that can share memory. */
   public static final int TYPE_SHARED = MPI.COMM_TYPE_SHARED;
 
-  private Request duplication;
+  /** The request of the {@link #iDup} that made this communicator, or null. */
+  @Getter private Request request;
 
   Comm(long handle) {
     super(handle, Abi.MPI_COMM_NULL, MPI.ERR_COMM);
@@ -18,22 +19,8 @@ public class Comm extends Attributed implements Freeable, Cloneable {
     return new Comm(handle).isInter() ? new Intercomm(handle) : new Intracomm(handle);
   }
 
-  /** {@return the request of the {@link #iDup} that made this communicator, or null} */
-  public Request getRequest() {
-    return duplication;
-  }
-
-  /**
-   * Appends items to a packed message.
-   *
-   * @param inbuf an array or a buffer that holds the data
-   * @param incount a number of items
-   * @param datatype the type of an item
-   * @param outbuf the message
-   * @param position where to put the items
-   * @return the position after them
-   * @throws MPIException if they do not fit, or the call returns an error
-   */
+  /** @return the position after the items */
+  @Binds("Pack")
   public int pack(Object inbuf, int incount, Datatype datatype, byte[] outbuf, int position)
       throws MPIException {
     int room = room("MPI_Pack", outbuf, position, incount, datatype);
@@ -41,17 +28,8 @@ public class Comm extends Attributed implements Freeable, Cloneable {
     return position + packAt(inbuf, incount, datatype, part, room);
   }
 
-  /**
-   * Takes items from a packed message.
-   *
-   * @param inbuf the message
-   * @param position where the items are
-   * @param outbuf an array or a buffer that receives data
-   * @param outcount a number of items
-   * @param datatype the type of an item
-   * @return the position after them
-   * @throws MPIException if the message is too short, or the call returns an error
-   */
+  /** @return the position after the items */
+  @Binds("Unpack")
   public int unpack(byte[] inbuf, int position, Object outbuf, int outcount, Datatype datatype)
       throws MPIException {
     int room = room("MPI_Unpack", inbuf, position, outcount, datatype);
@@ -81,7 +59,7 @@ public class Comm extends Attributed implements Freeable, Cloneable {
 
   @After("Comm_idup*")
   static void keepRequest(Comm newcomm, Request request) {
-    newcomm.duplication = request;
+    newcomm.request = request;
   }
 
   // The generator adds its members here.

@@ -3,7 +3,8 @@ package mpi;
 /** A count that may not fit an {@code int}. */
 @SuppressWarnings("rawtypes") // Open MPI's class is a raw Comparable, and programs may rely on it.
 public final class Count implements Comparable {
-  private long count;
+  /** Its value. */
+  @Getter private long count;
 
   /**
    * Makes a count.
@@ -12,11 +13,6 @@ public final class Count implements Comparable {
    */
   public Count(long count) {
     this.count = count;
-  }
-
-  /** {@return its value} */
-  public long getCount() {
-    return count;
   }
 
   /**

@@ -1,6 +1,5 @@
 package mpi;
 
-import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -65,15 +64,24 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
   }
 
   /** A type that a call gave. It has the base element of {@code model}, which may be null. */
-  static Datatype of(long handle, Datatype model) {
-    Datatype known = PREDEFINED.get(handle);
-    return known != null ? known
-                         : new Datatype(handle, model == null ? Element.BYTE : model.element,
-                             model == null || model.hasByteOrder, (long[]) Native.measures(handle));
+  static Datatype of(long handle, Datatype model) throws MPIException {
+    if (PREDEFINED.containsKey(handle)) {
+      return PREDEFINED.get(handle);
+    }
+    try (Call call = Call.begin("MPI_Type_get_extent")) {
+      long measures = call.memory(4 * Long.BYTES);
+      Native.measure(handle, measures);
+      return new Datatype(handle, model == null ? Element.BYTE : model.element,
+          model == null || model.hasByteOrder, Call.longsAt(measures, 4));
+    }
   }
 
-  static Datatype[] of(long[] handles, Datatype model) {
-    return Arrays.stream(handles).mapToObj(handle -> of(handle, model)).toArray(Datatype[] ::new);
+  static Datatype[] of(long[] handles, Datatype model) throws MPIException {
+    Datatype[] types = new Datatype[handles.length];
+    for (int i = 0; i < types.length; i++) {
+      types[i] = of(handles[i], model);
+    }
+    return types;
   }
 
   /** Enough bytes for 1 to {@code Integer.MAX_VALUE} items, and too many if the type is unusual. */
@@ -99,17 +107,8 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
     copyAttributesTo(newtype);
   }
 
-  /**
-   * Appends items of this type to a message in a portable encoding.
-   *
-   * @param datarep {@code "external32"}
-   * @param inbuf an array, a buffer or a segment that holds the data
-   * @param incount a number of items
-   * @param outbuf the message
-   * @param position where to put the items
-   * @return the position after them
-   * @throws MPIException if they do not fit, or the call gives an error
-   */
+  /** @return the position after the items */
+  @Binds("Pack_external")
   public int packExternal(String datarep, Object inbuf, int incount, byte[] outbuf, int position)
       throws MPIException {
     long bytes = packExternalSize(datarep, incount);
@@ -117,17 +116,8 @@ public final class Datatype extends Attributed implements Freeable, Cloneable {
     return position + (int) packExternalAt(datarep, inbuf, incount, part, bytes);
   }
 
-  /**
-   * Takes items of this type from a message in a portable encoding.
-   *
-   * @param datarep {@code "external32"}
-   * @param inbuf the message
-   * @param position where the items are
-   * @param outbuf an array, a buffer or a segment that receives data
-   * @param outcount a number of items
-   * @return the position after them
-   * @throws MPIException if the message is too short, or the call gives an error
-   */
+  /** @return the position after the items */
+  @Binds("Unpack_external")
   public int unpackExternal(String datarep, byte[] inbuf, int position, Object outbuf, int outcount)
       throws MPIException {
     long bytes = packExternalSize(datarep, outcount);

@@ -71,7 +71,7 @@ public class Grequest extends Request {
     if (callback == 0) {
       Status status = new Status();
       ACTIVE.get(id).onQuery(status);
-      status.storeAt(argument);
+      Element.INT.load(status.fields, 0, status.fields.length, argument);
     } else if (callback == 1) {
       ACTIVE.remove(id).onFree();
     } else {

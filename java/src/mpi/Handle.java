@@ -29,12 +29,8 @@ abstract class Handle {
   }
 
   /** Lets a constant such as {@code INFO_NULL} through to the library, unlike a freed handle. */
-  final void allowNull() {
-    isUsable = true;
-  }
-
   static <T extends Handle> T passable(T constant) {
-    constant.allowNull();
+    ((Handle) constant).isUsable = true;
     return constant;
   }
 

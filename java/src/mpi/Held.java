@@ -17,10 +17,13 @@ final class Held {
     return buffers.isEmpty() && allocations.isEmpty() && reduction == null;
   }
 
-  /** Copies results to the arrays that were staged. The status may be 0. */
-  void deliver(long status) {
+  /**
+   * Copies results to the arrays that were staged. Only a blocking receive needs its call and
+   * status.
+   */
+  void deliver(Call call, long status) {
     for (int i = 0; i < staged.size(); i++) {
-      staged.get(i).copyBack(status);
+      staged.get(i).copyBack(call, status);
     }
   }
 
@@ -41,7 +44,7 @@ final class Held {
 
   /** A flush and a wait may both get here. Neither returns until the results are in place. */
   synchronized void finish() throws MPIException {
-    deliver(0);
+    deliver(null, 0);
     release();
     if (onFinish != null) {
       onFinish.run();

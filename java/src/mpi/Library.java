@@ -46,7 +46,6 @@ final class Library {
       hasWorld = true;
     }
     isRunning = true;
-    BufferPool.shareEarlyBlocks();
   }
 
   @After({"Finalize", "Session_finalize"})

@@ -13,11 +13,8 @@ public final class LockEpoch implements AutoCloseable {
     this.rank = rank;
   }
 
-  /**
-   * Completes the epoch's operations so far, and keeps the lock.
-   *
-   * @throws MPIException if the epoch is closed, or the call returns an error
-   */
+  /** It covers every target of the epoch, and keeps the lock. */
+  @Binds("Win_flush")
   public void flush() throws MPIException {
     if (!isOpen) {
       throw MPIException.of(MPI.ERR_RMA_SYNC, "MPI_Win_flush", "the epoch is closed");
@@ -29,11 +26,8 @@ public final class LockEpoch implements AutoCloseable {
     }
   }
 
-  /**
-   * Completes the epoch's operations and unlocks. A second call does nothing.
-   *
-   * @throws MPIException if the call returns an error
-   */
+  /** A second call does nothing. */
+  @Binds("Win_unlock")
   @Override
   public void close() throws MPIException {
     if (!isOpen) {

@@ -19,65 +19,45 @@ public final class MPI {
   public MPI() {}
 
   /**
-   * Starts MPI.
-   *
    * @param args the program's arguments
    * @return the same arguments, since the launcher adds none
-   * @throws MPIException if MPI was already started, or the call returns an error
    */
+  @Binds("Init")
   public static String[] Init(String[] args) throws MPIException {
     start();
     return args;
   }
 
   /**
-   * Starts MPI for use from several threads.
-   *
    * @param args the program's arguments
-   * @param required a level such as {@link #THREAD_MULTIPLE}
    * @return the level that the library gives
-   * @throws MPIException if MPI was already started, or the call returns an error
    */
+  @Binds("Init_thread")
   public static int InitThread(String[] args, int required) throws MPIException {
     return startThreads(required);
   }
 
-  /**
-   * Ends MPI. Every rank must call it.
-   *
-   * @throws MPIException if MPI is not running, or the call returns an error
-   */
+  /** Every rank must call it. */
+  @Binds("Finalize")
   public static void Finalize() throws MPIException {
     Library.requireRunning("MPI_Finalize");
     Cleanup.last(MPI::end);
   }
 
-  /**
-   * Gives buffered sends their space.
-   *
-   * @param buffer an array of the size wanted. The library uses native memory in its place.
-   * @throws MPIException if there already is a buffer, or the call returns an error
-   */
+  /** @param buffer an array of the size wanted. The library uses native memory in its place. */
+  @Binds("Buffer_attach")
   public static void attachBuffer(byte[] buffer) throws MPIException {
     SendBuffer.attach(buffer);
   }
 
-  /**
-   * Waits until buffered sends have left, and takes their space back.
-   *
-   * @return the array that was attached, or null
-   * @throws MPIException if the call returns an error
-   */
+  /** @return the array that was attached, or null */
+  @Binds("Buffer_detach")
   public static byte[] detachBuffer() throws MPIException {
     return SendBuffer.detach();
   }
 
-  /**
-   * Passes a level to a profiling library.
-   *
-   * @param level 0 asks it to stop, and 1 to go on
-   * @param data ignored
-   */
+  /** @param data ignored */
+  @Binds("Pcontrol")
   public static void pControl(int level, Object data) {
     Native.MPI_Pcontrol(level);
   }

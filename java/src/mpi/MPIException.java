@@ -4,11 +4,11 @@ package mpi;
 public final class MPIException extends Exception {
   private static final long serialVersionUID = 1;
 
-  /** The code that the call returned. */
-  private final int errorCode;
+  /** The code that the call returned, which may say more than its class. */
+  @Getter private final int errorCode;
 
-  /** The standard class of that code. */
-  private final int errorClass;
+  /** The class of the error: one of the constants from {@link MPI#ERR_BUFFER} on. */
+  @Getter private final int errorClass;
 
   /**
    * Makes an exception of the class {@link MPI#ERR_OTHER}.
@@ -35,16 +35,6 @@ public final class MPIException extends Exception {
     this.errorClass = errorClass;
   }
 
-  /** {@return the code that the call returned, which may say more than its class} */
-  public int getErrorCode() {
-    return errorCode;
-  }
-
-  /** {@return one of the constants from {@link MPI#ERR_BUFFER} on} */
-  public int getErrorClass() {
-    return errorClass;
-  }
-
   static MPIException of(int errorClass, String function, String cause) {
     return new MPIException(errorClass, errorClass, function + ": " + cause);
   }
@@ -59,16 +49,8 @@ public final class MPIException extends Exception {
     if (code == MPI.UNDEFINED) {
       return of(MPI.ERR_UNSUPPORTED_OPERATION, function, "the MPI library in use is not Transom");
     }
-    try (Call call = Call.begin(function)) {
-      long text = call.stringRoom();
-      long errorClass = call.slot();
-      if (Native.MPI_Error_class(code, errorClass) != MPI.SUCCESS
-          || Native.MPI_Error_string(code, text, call.slot()) != MPI.SUCCESS) {
-        return new MPIException(code, MPI.ERR_UNKNOWN, function + ": error code " + code);
-      }
-      String message = Call.stringAt(text);
-      return new MPIException(code, call.intAt(errorClass),
-          message.contains(function) ? message : function + ": " + message);
-    }
+    String message = MPI.getErrorString(code);
+    return new MPIException(code, MPI.getErrorClass(code),
+        message.contains(function) ? message : function + ": " + message);
   }
 }

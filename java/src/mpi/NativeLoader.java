@@ -2,10 +2,9 @@ package mpi;
 
 import java.io.IOException;
 import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
-import java.util.Optional;
+import java.util.Arrays;
 
 /** Finds the JNI library, so that programs need no library path. */
 final class NativeLoader {
@@ -20,7 +19,7 @@ final class NativeLoader {
       System.load(Path.of(chosen).toAbsolutePath().toString());
     }
     // A jar in a Maven repository is far from its install, which the launcher then reveals.
-    if (loadNear(jar(), 3) || loadNear(launcher(), 2) || loadFromSearchPath()) {
+    if (loadNearJar() || loadNear(launcher(), 2) || loadFromSearchPath()) {
       return;
     }
     try {
@@ -34,47 +33,36 @@ final class NativeLoader {
     }
   }
 
-  private static Optional<Path> jar() {
+  private static boolean loadNearJar() {
     CodeSource source = NativeLoader.class.getProtectionDomain().getCodeSource();
-    if (source == null || !source.getLocation().getProtocol().equals("file")) {
-      return Optional.empty();
-    }
     try {
-      return Optional.of(Path.of(source.getLocation().toURI()));
+      return source != null && source.getLocation().getProtocol().equals("file")
+          && loadNear(source.getLocation().toURI().getPath(), 3);
     } catch (URISyntaxException unusable) {
-      return Optional.empty();
+      return false;
     }
   }
 
-  private static Optional<Path> launcher() {
-    return ProcessHandle.current().parent().flatMap(p -> p.info().command()).map(Path::of);
+  private static String launcher() {
+    return ProcessHandle.current().parent().flatMap(p -> p.info().command()).orElse("");
   }
 
   private static boolean loadFromSearchPath() {
-    for (String folder : System.getenv().getOrDefault("PATH", "").split(":")) {
-      if (folder.startsWith("/") && loadNear(Optional.of(Path.of(folder, "mpiexec")), 2)) {
-        return true;
-      }
-    }
-    return false;
+    return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(":"))
+        .anyMatch(folder -> folder.startsWith("/") && loadNear(folder + "/mpiexec", 2));
   }
 
   /** Tries the install whose prefix is {@code depth} levels above a file. */
-  private static boolean loadNear(Optional<Path> file, int depth) {
-    if (file.isEmpty() || !Files.exists(file.get())) {
+  private static boolean loadNear(String file, int depth) {
+    if (file == null || !file.startsWith("/")) {
       return false;
     }
-    Path prefix;
     try {
-      prefix = file.get().toRealPath().resolve("../".repeat(depth)).normalize();
-    } catch (IOException unreadable) {
+      Path prefix = Path.of(file).toRealPath().resolve("../".repeat(depth)).normalize();
+      System.load(prefix.resolve("lib/" + System.mapLibraryName(NAME)).toRealPath().toString());
+      return true;
+    } catch (IOException absent) {
       return false;
     }
-    Path library = prefix.resolve("lib").resolve(System.mapLibraryName(NAME));
-    if (!Files.exists(library)) {
-      return false;
-    }
-    System.load(library.toString());
-    return true;
   }
 }

@@ -4,8 +4,11 @@ import java.util.Objects;
 
 /** An operation for reductions and accumulates: a constant such as {@link MPI#SUM}, or a user's. */
 public final class Op extends Handle implements Freeable {
-  private final boolean isCommutative;
-  private UserFunction function;
+  /** Whether the operands may be swapped. */
+  @Getter private final boolean isCommutative;
+
+  /** Null for a predefined or a freed operation. */
+  UserFunction function;
 
   /**
    * Makes an operation for reductions. One-sided calls take only the predefined ones.
@@ -17,22 +20,12 @@ public final class Op extends Handle implements Freeable {
     super(Abi.MPI_OP_NULL, Abi.MPI_OP_NULL, MPI.ERR_OP);
     this.function = Objects.requireNonNull(function, "function");
     isCommutative = commute;
-    allowNull();
+    passable(this);
   }
 
   Op(long predefined) {
     super(predefined, Abi.MPI_OP_NULL, MPI.ERR_OP);
     isCommutative = predefined != Abi.MPI_REPLACE && predefined != Abi.MPI_NO_OP;
-  }
-
-  /** Null for a predefined or a freed operation. */
-  UserFunction function() {
-    return function;
-  }
-
-  /** {@return whether the operands may be swapped} */
-  public boolean isCommutative() {
-    return isCommutative;
   }
 
   @Override

@@ -2,6 +2,9 @@ package mpi;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Keeps a request, and so its buffers, reachable until it completes, even if the program drops it.
@@ -12,9 +15,9 @@ final class PendingRequests {
   private static final List<Request> PENDING = new ArrayList<>();
 
   /** Requests that were freed while active. Only testing them tells when their buffers are free. */
-  private static List<Request> abandoned = new ArrayList<>();
+  private static final Queue<Request> ABANDONED = new ConcurrentLinkedQueue<>();
 
-  private static int nextPoll = FEWEST_TO_POLL;
+  private static final AtomicInteger UNTIL_POLL = new AtomicInteger(FEWEST_TO_POLL);
 
   private PendingRequests() {}
 
@@ -31,40 +34,27 @@ final class PendingRequests {
     }
   }
 
+  /** Polling when the queue has doubled costs each request a constant amount. */
   static void abandon(Request request) throws MPIException {
-    if (addAbandoned(request)) {
-      for (Request old : takeAbandoned()) {
+    ABANDONED.add(request);
+    if (UNTIL_POLL.decrementAndGet() == 0) {
+      for (int left = ABANDONED.size(); left > 0; left--) {
+        Request old = ABANDONED.remove();
         if (!old.freeIfComplete()) {
-          addAbandoned(old);
+          ABANDONED.add(old);
         }
       }
-      postponePoll();
+      UNTIL_POLL.set(Math.max(FEWEST_TO_POLL, ABANDONED.size()));
     }
   }
 
   /** The library completes what it can in MPI_Finalize, so the buffers stay held. */
   @Before("Finalize")
   static void freeAbandoned() throws MPIException {
-    for (Request request : takeAbandoned()) {
+    for (Request request = ABANDONED.poll(); request != null; request = ABANDONED.poll()) {
       if (!request.freeIfComplete()) {
         request.freeHandle();
       }
     }
-  }
-
-  private static synchronized boolean addAbandoned(Request request) {
-    abandoned.add(request);
-    return abandoned.size() >= nextPoll;
-  }
-
-  private static synchronized List<Request> takeAbandoned() {
-    List<Request> taken = abandoned;
-    abandoned = new ArrayList<>();
-    return taken;
-  }
-
-  /** Polling when the list has doubled costs each request a constant amount. */
-  private static synchronized void postponePoll() {
-    nextPoll = Math.max(FEWEST_TO_POLL, 2 * abandoned.size());
   }
 }

@@ -15,111 +15,77 @@ final class Reduction {
 
   private final long entry;
 
-  /** The C operations for this entry point: not commutative, and commutative. Made on demand. */
-  private final long[] handles = new long[2];
-
   private String caller;
   private UserFunction function;
+  private boolean isCommutative;
   private Datatype type;
-  private long handle;
   private int users;
   private volatile Throwable failure;
+
+  /** The C operation, which exists while there are users. */
+  long handle;
 
   private Reduction(long entry) {
     this.entry = entry;
   }
 
-  static synchronized Reduction begin(String caller, Op op, Datatype type) throws MPIException {
-    int kind = op.isCommutative() ? 1 : 0;
-    Reduction slot = firstIdle();
-    if (slot == null) {
-      slot = sharedWith(caller, op, type);
-    } else {
-      if (slot.handles[kind] == 0) {
-        slot.handles[kind] = slot.create(kind);
-      }
-      slot.caller = caller;
-      slot.function = op.function();
+  static synchronized Reduction begin(Call call, Op op, Datatype type) throws MPIException {
+    Reduction slot = find(call.function(), op, type);
+    if (slot.users == 0) {
+      long made = call.slot();
+      call.finish(Native.MPI_Op_create(slot.entry, op.isCommutative() ? 1 : 0, made), 0);
+      slot.handle = call.longAt(made);
+      slot.caller = call.function();
+      slot.function = op.function;
+      slot.isCommutative = op.isCommutative();
       slot.type = type;
-      slot.handle = slot.handles[kind];
     }
     slot.users++;
     return slot;
   }
 
-  private static Reduction firstIdle() {
+  private static Reduction find(String caller, Op op, Datatype type) throws MPIException {
+    Reduction same = null;
     for (Reduction slot : SLOTS) {
       if (slot.users == 0) {
         return slot;
       }
-    }
-    long entry = Native.reductionEntry(SLOTS.size());
-    if (entry == 0) {
-      return null;
-    }
-    SLOTS.add(new Reduction(entry));
-    return SLOTS.get(SLOTS.size() - 1);
-  }
-
-  /** A last resort, since calls that share an entry point also share their failures. */
-  private static Reduction sharedWith(String caller, Op op, Datatype type) throws MPIException {
-    for (Reduction slot : SLOTS) {
-      boolean isCommutative = slot.handle == slot.handles[1];
-      if (slot.function == op.function() && slot.type == type
-          && isCommutative == op.isCommutative()) {
-        return slot;
+      if (slot.function == op.function && slot.type == type
+          && slot.isCommutative == op.isCommutative()) {
+        same = slot;
       }
     }
-    throw MPIException.of(MPI.ERR_OP, caller,
-        SLOTS.size() + " reductions with other user functions or types are still in progress");
-  }
-
-  private long create(int isCommutative) throws MPIException {
-    try (Call call = Call.begin("MPI_Op_create")) {
-      long op = call.slot();
-      call.finish(Native.MPI_Op_create(entry, isCommutative, op), 0);
-      return call.longAt(op);
+    long entry = Native.reductionEntry(SLOTS.size());
+    if (entry != 0) {
+      SLOTS.add(new Reduction(entry));
+    } else if (same == null) {
+      throw MPIException.of(MPI.ERR_OP, caller,
+          SLOTS.size() + " reductions with other user functions or types are still in progress");
     }
-  }
-
-  long handle() {
-    return handle;
+    // Sharing is a last resort, since calls that share an entry point also share their failures.
+    return entry != 0 ? SLOTS.get(SLOTS.size() - 1) : same;
   }
 
   /** Gives the entry point back, and throws what the user's function threw. */
   void end() throws MPIException {
     synchronized (Reduction.class) {
-      try {
-        rethrow();
-      } finally {
+      try (Call call = Call.begin("MPI_Op_free")) {
         if (--users == 0) {
           function = null;
-          type = null;
+          call.finish(Native.MPI_Op_free(call.holding(handle)), 0);
         }
+        rethrow(0);
       }
     }
   }
 
-  void rethrow() throws MPIException {
+  /** The last of the users that share a failure clears it. */
+  void rethrow(int ownUses) throws MPIException {
     Throwable thrown = failure;
     if (thrown != null) {
-      failure = users == 1 ? null : thrown;
+      failure = users == ownUses ? null : thrown;
       throw(MPIException) MPIException.of(MPI.ERR_OP, caller, "the UserFunction threw " + thrown)
           .initCause(thrown);
-    }
-  }
-
-  @Before("Finalize")
-  static synchronized void freeAll() throws MPIException {
-    for (Reduction slot : SLOTS) {
-      for (int kind = 0; kind < slot.handles.length; kind++) {
-        if (slot.handles[kind] != 0) {
-          try (Call call = Call.begin("MPI_Op_free")) {
-            call.finish(Native.MPI_Op_free(call.holding(slot.handles[kind])), 0);
-          }
-          slot.handles[kind] = 0;
-        }
-      }
     }
   }
 

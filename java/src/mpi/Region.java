@@ -34,11 +34,9 @@ record Region(Object array, long start, long bytes, boolean isReadOnly) {
     return region;
   }
 
-  /** For memory whose address the library keeps. It is the one that other ranks can map. */
+  /** For memory whose address the library keeps. */
   static Region lent(String function, Object data, boolean isWritten) throws MPIException {
-    Region region = of(function, "base", data, isWritten, 0);
-    region.requireNative(function, "base");
-    return new Region(null, BufferPool.exposed(region.start), region.bytes, region.isReadOnly);
+    return of(function, "base", data, isWritten, 0).requireNative(function, "base");
   }
 
   private static Region of(Buffer buffer, long used) {
@@ -54,19 +52,19 @@ record Region(Object array, long start, long bytes, boolean isReadOnly) {
     return new Region(Element.copyOf(buffer, count), 0, bytes, true);
   }
 
-  void requireNative(String function, String parameter) throws MPIException {
+  Region requireNative(String function, String parameter) throws MPIException {
     if (array != null) {
       throw Buffers.unfit(function, parameter,
           "is on the heap, where the collector may move it: use MPI.newIntBuffer or its kin");
     }
+    return this;
   }
 
   /** A datatype with negative displacements may reach back from a slice. */
   void requireInside(String function, String parameter, long low, long high) throws MPIException {
     if (high > bytes
         || (low < 0 && -low > (array == null ? BufferPool.bytesBefore(start) : start))) {
-      throw Buffers.unfit(
-          function, parameter, Native.overrunText(low, high, bytes).toString().strip());
+      throw Buffers.unfit(function, parameter, Native.overrunText(low, high, bytes).strip());
     }
   }
 }

@@ -37,11 +37,7 @@ public class Request extends Handle implements Freeable {
     }
   }
 
-  /**
-   * Waits until the operation completes.
-   *
-   * @throws MPIException if the operation failed
-   */
+  @Binds("Wait")
   public void waitFor() throws MPIException {
     if (value() == COMPLETED) {
       update(Abi.MPI_REQUEST_NULL);
@@ -68,7 +64,7 @@ public class Request extends Handle implements Freeable {
     if (held != null && isNull()) {
       letGo().finish();
     } else if (held != null && held.reduction != null && this instanceof Prequest) {
-      held.reduction.rethrow();
+      held.reduction.rethrow(1);
     }
   }
 

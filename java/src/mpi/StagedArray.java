@@ -40,10 +40,11 @@ final class StagedArray {
     call.held.staged.add(this);
   }
 
-  void copyBack(long status) {
+  void copyBack(Call call, long status) {
     if (arrivesInOrder) {
-      int arrived = element.covering(Native.bytesReceived(status));
-      element.store(array, first, Math.min(count, arrived), copy);
+      Native.MPI_Get_count_c(status, Abi.MPI_BYTE, call.bounds);
+      element.store(
+          array, first, Math.min(count, element.covering(call.longAt(call.bounds))), copy);
     } else if (original != 0) {
       element.storeChanged(array, first, count, copy, original);
     } else if (isWritten) {

@@ -1,7 +1,5 @@
 package mpi;
 
-import java.nio.ByteBuffer;
-
 /** The source, tag and size of a message. */
 public final class Status {
   static final int BYTES = 32;
@@ -11,8 +9,10 @@ public final class Status {
   private static final int TAG = 1;
   private static final int ERROR = 2;
 
-  private final int[] fields = new int[FIELDS];
-  private final int index;
+  final int[] fields = new int[FIELDS];
+
+  /** The request's place in the array that was waited on, or {@link MPI#UNDEFINED}. */
+  @Getter private final int index;
 
   /** Makes a status for the setters to fill. */
   public Status() {
@@ -50,27 +50,6 @@ public final class Status {
   /** {@return the error code of this operation, after a call that completed several} */
   public int getError() {
     return fields[ERROR];
-  }
-
-  /** {@return the request's place in the array that was waited on, or {@link MPI#UNDEFINED}} */
-  public int getIndex() {
-    return index;
-  }
-
-  void load(Call call, long slot) {
-    for (int i = 0; i < fields.length; i++) {
-      fields[i] = call.intAt(slot + i * Integer.BYTES);
-    }
-  }
-
-  void store(ByteBuffer frame, int offset) {
-    for (int i = 0; i < fields.length; i++) {
-      frame.putInt(offset + i * Integer.BYTES, fields[i]);
-    }
-  }
-
-  void storeAt(long address) {
-    Element.INT.load(fields, 0, FIELDS, address);
   }
 
   // The generator adds its members here.

@@ -1,7 +1,6 @@
 package mpi;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -66,23 +65,9 @@ public abstract class Struct {
    * @return the view
    * @throws MPIException if the datatype cannot be made
    */
-  @Overload("index = 0")
+  @Overload({"index = 0", "byte[] buffer = MPI.slice(buffer, 0)"})
   public final <T extends Data> T getData(ByteBuffer buffer, int index) throws MPIException {
     return viewAt(buffer, Math.multiplyExact(index, getExtent()));
-  }
-
-  /**
-   * Views one struct.
-   *
-   * @param <T> the class of the view
-   * @param array the structs
-   * @param index which struct
-   * @return the view
-   * @throws MPIException if the datatype cannot be made
-   */
-  @Overload("index = 0")
-  public final <T extends Data> T getData(byte[] array, int index) throws MPIException {
-    return getData(ByteBuffer.wrap(array).order(ByteOrder.nativeOrder()), index);
   }
 
   /**

@@ -34,16 +34,14 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   private final Map<Long, Object> attached = new HashMap<>();
 
   /**
-   * Makes a window over a buffer, which it keeps alive.
+   * The window keeps the buffer alive.
    *
    * @param base a direct buffer, or a native segment, whose elements are bytes
    * @param size how many of its elements the window covers. It never covers more than there are.
    * @param dispUnit how many of its elements one unit of displacement is
-   * @param info hints, or {@link MPI#INFO_NULL}
-   * @param comm the ranks that make the window together
-   * @throws MPIException if an argument is unfit, or the call returns an error
    */
-  @Overload("Buffer base, int size")
+  @Binds("Win_create")
+  @Overload("Buffer base; int size")
   public Win(Object base, long size, int dispUnit, Info info, Comm comm) throws MPIException {
     this(Abi.MPI_WIN_NULL);
     if (base == null && size == 0) {
@@ -53,21 +51,19 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     Region region = Region.lent("MPI_Win_create", base, true);
     // Programs declare more than they have, and never touch the excess. Nor may other ranks.
     long bytes = Math.min(inBytes(size, base), region.bytes());
-    WinMemory part = WinMemory.over(base, region.start(), bytes, unitInBytes(dispUnit, base));
+    WinMemory part = new WinMemory(base, region.start(), bytes, unitInBytes(dispUnit, base));
     expose(part, bytes > 0 && isSwapped(base), info, comm);
   }
 
   /**
-   * Makes a window over new memory, which {@link #getBuffer} gives.
+   * {@link #getBuffer} gives the memory.
    *
    * @param size a number of elements
    * @param dispUnit how many elements one unit of displacement is
-   * @param info hints, or {@link MPI#INFO_NULL}
-   * @param comm the ranks that make the window together
    * @param base a buffer that only says what an element is. Nothing is written to it.
    * @param flavor {@link #FLAVOR_PRIVATE} or {@link #FLAVOR_SHARED}
-   * @throws MPIException if an argument is unfit, or the call returns an error
    */
+  @Binds("Win_allocate")
   public Win(int size, int dispUnit, Info info, Comm comm, Buffer base, int flavor)
       throws MPIException {
     this(Abi.MPI_WIN_NULL);
@@ -115,15 +111,13 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   }
 
   /**
-   * Finds another rank's part of the window, for loads and stores.
-   *
    * @param rank the rank, or {@link MPI#PROC_NULL} for the first whose part is not empty
    * @return the part. It is empty if this is not a shared window, and the part is out of reach.
-   * @throws MPIException if an argument is unfit, or the call returns an error
    */
+  @Binds("Win_shared_query")
   public WinMemory sharedQuery(int rank) throws MPIException {
     SharedPart found = query(rank);
-    if (rank == ownRank || (found.getBaseptr() == memory.address() && found.getSize() > 0)) {
+    if (rank == ownRank || (found.getBaseptr() == memory.address && found.getSize() > 0)) {
       return memory;
     }
     synchronized (memoryOfOthers) {
@@ -139,13 +133,11 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   }
 
   /**
-   * Adds a buffer to a dynamic window, which keeps it alive.
-   *
-   * @param base a direct buffer, or a native segment, whose elements are bytes
+   * @param base a direct buffer or a native segment, which the window keeps alive
    * @param size how many of its elements to add
-   * @throws MPIException if an argument is unfit, or the call returns an error
    */
-  @Overload("Buffer base, int size")
+  @Binds("Win_attach")
+  @Overload("Buffer base; int size")
   public void attach(Object base, long size) throws MPIException {
     Region region = Region.lent("MPI_Win_attach", base, true);
     region.requireInside("MPI_Win_attach", "base", 0, inBytes(size, base));
@@ -159,12 +151,8 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
   }
 
-  /**
-   * Removes a buffer from a dynamic window.
-   *
-   * @param base a buffer that starts where the attached one does
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
+  /** @param base a buffer that starts where the attached one does */
+  @Binds("Win_detach")
   @Overload("Buffer base")
   public void detach(Object base) throws MPIException {
     long address = Region.lent("MPI_Win_detach", base, false).start();
@@ -174,27 +162,15 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
   }
 
-  /**
-   * Locks one target until the epoch is closed.
-   *
-   * @param lockType {@link MPI#LOCK_SHARED} or {@link MPI#LOCK_EXCLUSIVE}
-   * @param rank the target
-   * @param assertion 0 or {@link MPI#MODE_NOCHECK}
-   * @return the epoch
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
+  /** @return the epoch, which unlocks when it is closed */
+  @Binds("Win_lock")
   public LockEpoch lockEpoch(int lockType, int rank, int assertion) throws MPIException {
     lock(lockType, rank, assertion);
     return new LockEpoch(this, false, rank);
   }
 
-  /**
-   * Takes a shared lock on every target until the epoch is closed.
-   *
-   * @param assertion 0 or {@link MPI#MODE_NOCHECK}
-   * @return the epoch
-   * @throws MPIException if an argument is unfit, or the call returns an error
-   */
+  /** @return the epoch, which unlocks when it is closed */
+  @Binds("Win_lock_all")
   public LockEpoch lockAllEpoch(int assertion) throws MPIException {
     lockAll(assertion);
     return new LockEpoch(this, true, MPI.PROC_NULL);
@@ -211,11 +187,8 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
     }
   }
 
-  /**
-   * Frees the window unless that is done. All its ranks must call this, or {@link #free}.
-   *
-   * @throws MPIException if the call returns an error
-   */
+  /** It does nothing if the window is freed already. */
+  @Binds("Win_free")
   @Override
   public void close() throws MPIException {
     if (!isNull() && !isClosing && !MPI.isFinalized()) {
@@ -242,7 +215,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   }
 
   private void expose(WinMemory part, boolean isSwapped, Info info, Comm comm) throws MPIException {
-    create(part.address(), part.getSize(), part.getDispUnit(), info, comm);
+    create(part.address, part.getSize(), part.getDispUnit(), info, comm);
     memory = part;
     hasSwappedPart = isTrueAnywhere(isSwapped, comm);
   }

@@ -14,15 +14,20 @@ public final class WinMemory {
   /** What must stay reachable for the memory to stay mapped. */
   private final Object owner;
 
-  private final long address;
-  private final long size;
-  private final int dispUnit;
+  final long address;
+
+  /** The size in bytes. */
+  @Getter private final long size;
+
+  /** The bytes in one unit of displacement. */
+  @Getter private final int dispUnit;
+
   private ByteBuffer whole;
 
   /** Releases the view of the library's memory once it is unreachable. */
   private record Mapping(long view) {}
 
-  private WinMemory(Object owner, long address, long size, int dispUnit) {
+  WinMemory(Object owner, long address, long size, int dispUnit) {
     this.owner = owner;
     this.address = address;
     this.size = size;
@@ -31,10 +36,6 @@ public final class WinMemory {
 
   static WinMemory empty(int dispUnit) {
     return new WinMemory(null, 0, 0, dispUnit);
-  }
-
-  static WinMemory over(Object base, long address, long size, int dispUnit) {
-    return new WinMemory(base, address, size, dispUnit);
   }
 
   static WinMemory allocate(long size, int dispUnit) {
@@ -49,23 +50,13 @@ public final class WinMemory {
 
   /** Returns null if the memory cannot be mapped a second time. */
   static WinMemory mapAgain(Win win, long original, long size, int dispUnit) {
-    long view = size == 0 ? 0 : Native.holdView(win.value(), original, size);
+    long view = size == 0 ? 0 : Native.holdView(win.value(), original, size, Native.ZEROES_get());
     if (view == 0) {
       return size == 0 ? empty(dispUnit) : null;
     }
     Mapping mapping = new Mapping(view);
     BufferPool.CLEANER.register(mapping, () -> Native.releaseView(view));
     return new WinMemory(mapping, Native.viewAddress(view), size, dispUnit);
-  }
-
-  /** {@return the size in bytes} */
-  public long getSize() {
-    return size;
-  }
-
-  /** {@return the bytes in one unit of displacement} */
-  public int getDispUnit() {
-    return dispUnit;
   }
 
   /**
@@ -111,10 +102,6 @@ public final class WinMemory {
   @SuppressWarnings("unchecked")
   public <S> S getSegment() {
     return (S) Segments.view(address, size, owner);
-  }
-
-  long address() {
-    return address;
   }
 
   /** Gives the shared pages back when the window is freed. */
