@@ -69,7 +69,7 @@ add_test(NAME java.exceptions
                  ${Java_JAVA_EXECUTABLE} ${classes}:${jar})
 add_test(NAME java.example
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh ${PROJECT_BINARY_DIR} ${Java_JAVA_EXECUTABLE}
-                 ${PROJECT_SOURCE_DIR}/examples/java/Histogram.java)
+                 ${PROJECT_SOURCE_DIR}/examples/java)
 set_tests_properties(java.example java.exceptions PROPERTIES TIMEOUT 300)
 
 set(TRANSOM_OTHER_MPI "" CACHE PATH "Another MPI with the standard ABI, to run the Java tests on")
