@@ -55,6 +55,7 @@ double time_busy_target(void);
 double time_hand_over(void);
 double time_lifetime(void);
 double time_message(void);
+double time_file(void);
 double time_halo(void);
 double time_hash_table(void);
 double time_matrix_multiply(void);

@@ -19,6 +19,7 @@ static const struct {
              {"hand_over", time_hand_over},
              {"lifetime", time_lifetime},
              {"message", time_message},
+             {"file", time_file},
              {"halo", time_halo},
              {"hash_table", time_hash_table},
              {"matrix_multiply", time_matrix_multiply},

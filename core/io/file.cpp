@@ -92,7 +92,7 @@ void File::open(const Hints &hints) {
   });
   opened = agree_now(*communicator_, fault, opened);
   surroundings_ = opened.surroundings;
-  communicator_->set_name("of the file " + description());
+  communicator_->set_name("file " + name_);
 
   shared_pointer_.emplace(*communicator_, description());
   if (opened.size.most == 0) return;
@@ -113,6 +113,7 @@ Domains File::plan_domains() const {
 /// non-blocking call could not make them.
 void File::apply(const Hints &hints) {
   const bool has_changed = std::exchange(hints_, hints) != hints;
+  storage_->set_buffer_bytes(hints.ind_rd_buffer_size, hints.ind_wr_buffer_size);
   if (two_phase_ && has_changed && two_phase_->domains() != plan_domains()) {
     two_phase_->window().close();
     two_phase_.reset();
@@ -169,6 +170,9 @@ std::vector<std::pair<std::string, std::string>> File::hints_in_force() const {
       {"filename", name_},
       {"cb_buffer_size", text(buffers)},
       {"cb_nodes", text(domains.aggregator_count())},
+      {"ind_rd_buffer_size", text(storage_->buffer_bytes(Direction::read))},
+      {"ind_wr_buffer_size", text(storage_->buffer_bytes(Direction::write))},
+      {"romio_no_indep_rw", hints_.is_only_collective ? "true" : "false"},
       {"romio_cb_read", name(hints_.buffers_reads)},
       {"romio_cb_write", name(hints_.buffers_writes)},
       {"transom_sync_on_close", hints_.syncs_on_close ? "true" : "false"}};

@@ -27,6 +27,12 @@ void read_choice(HintSource source, const char *key, Choice &choice) {
   if (value == "disable" || value == "false") choice = Choice::disable;
 }
 
+void read_flag(HintSource source, const char *key, bool &flag) {
+  Choice choice = Choice::automatic;
+  read_choice(source, key, choice);
+  if (choice != Choice::automatic) flag = choice == Choice::enable;
+}
+
 }  // namespace
 
 void Hints::update(HintSource source) {
@@ -35,23 +41,27 @@ void Hints::update(HintSource source) {
   read_number(source, "cb_nodes", cb_nodes, INT32_MAX);
   read_number(source, "striping_unit", striping_unit, gibibyte);
   read_number(source, "striping_factor", striping_factor, INT32_MAX);
+  read_number(source, "ind_rd_buffer_size", ind_rd_buffer_size, gibibyte);
+  read_number(source, "ind_wr_buffer_size", ind_wr_buffer_size, gibibyte);
   read_number(source, "file_perm", file_perm, 07777, 8);
   read_choice(source, "collective_buffering", buffers_reads);
   read_choice(source, "collective_buffering", buffers_writes);
   read_choice(source, "romio_cb_read", buffers_reads);
   read_choice(source, "romio_cb_write", buffers_writes);
-  Choice sync = syncs_on_close ? Choice::enable : Choice::disable;
-  read_choice(source, "transom_sync_on_close", sync);
-  syncs_on_close = sync != Choice::disable;
+  read_flag(source, "romio_no_indep_rw", is_only_collective);
+  if (is_only_collective) buffers_reads = buffers_writes = Choice::enable;
+  read_flag(source, "transom_sync_on_close", syncs_on_close);
 }
 
 void Hints::merge(const Hints &other) {
-  for (const auto number : {&Hints::cb_buffer_size, &Hints::cb_nodes, &Hints::striping_unit,
-                            &Hints::striping_factor, &Hints::file_perm}) {
+  for (const auto number :
+       {&Hints::cb_buffer_size, &Hints::cb_nodes, &Hints::striping_unit, &Hints::striping_factor,
+        &Hints::ind_rd_buffer_size, &Hints::ind_wr_buffer_size, &Hints::file_perm}) {
     this->*number = std::max(this->*number, other.*number);
   }
   buffers_reads = std::max(buffers_reads, other.buffers_reads);
   buffers_writes = std::max(buffers_writes, other.buffers_writes);
+  is_only_collective = is_only_collective || other.is_only_collective;
   syncs_on_close = syncs_on_close || other.syncs_on_close;
 }
 

@@ -25,9 +25,13 @@ struct Hints {
   std::int64_t cb_nodes = 0;
   std::int64_t striping_unit = 0;
   std::int64_t striping_factor = 0;
+  std::int64_t ind_rd_buffer_size = 0;
+  std::int64_t ind_wr_buffer_size = 0;
   std::int64_t file_perm = 0;
   Choice buffers_reads = Choice::automatic;
   Choice buffers_writes = Choice::automatic;
+  /// romio_no_indep_rw: collective calls always go through the aggregators.
+  bool is_only_collective = false;
   bool syncs_on_close = true;
 };
 

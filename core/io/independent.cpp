@@ -8,24 +8,15 @@
 namespace transom::io {
 namespace {
 
-/// What suits a file system, in bytes.
-struct Grain {
-  /// Of a temporary buffer. A local one stays in the processor's cache.
-  std::int64_t buffer;
-  /// Reading so many bytes costs as much as one more call.
-  std::int64_t call;
-};
-
-Grain grain_of(const Storage &storage) {
-  if (storage.file_system() == FileSystem::local) return {256 << 10, 4 << 10};
-  return {std::clamp<std::int64_t>(storage.block_size(), 4 << 20, 64 << 20), 64 << 10};
+/// Reading so many bytes costs as much as one more call.
+std::int64_t bytes_per_call(const Storage &storage) {
+  return storage.file_system() == FileSystem::local ? 4 << 10 : 64 << 10;
 }
 
 /// Moves a stretch of a view's stream to or from plain bytes.
 class Stream {
  public:
-  Stream(Storage &storage, const View &view)
-      : storage_(storage), view_(view), grain_(grain_of(storage)) {}
+  Stream(Storage &storage, const View &view) : storage_(storage), view_(view) {}
 
   void write(std::int64_t position, const std::byte *from, std::int64_t bytes) {
     if (!view_.has_holes()) return storage_.write(view_.offset_of(position), from, bytes);
@@ -43,13 +34,13 @@ class Stream {
     if (!view_.has_holes()) return storage_.read(view_.offset_of(position), to, bytes);
     if (!view_.is_ordered(position, bytes))
       return read_runs(*view_.excerpt(position, bytes), 0, to);
+    const std::int64_t most = storage_.buffer_bytes(Direction::read);
     std::int64_t done = 0;
     while (done < bytes) {
       const std::int64_t first = position + done;
       const std::int64_t base = view_.offset_of(first);
-      const std::int64_t end =
-          view_.position_of(base + std::min(grain_.buffer, INT64_MAX - base), first,
-                            first + std::min(grain_.buffer, bytes - done));
+      const std::int64_t end = view_.position_of(base + std::min(most, INT64_MAX - base), first,
+                                                 first + std::min(most, bytes - done));
       const std::int64_t moved = read_nearby(first, end, base, to + done);
       done += moved;
       if (moved < end - first) break;
@@ -63,7 +54,8 @@ class Stream {
     const std::int64_t span = view_.offset_of(end - 1) + 1 - base;
     if (span == end - first) return storage_.read(base, to, span);
     const datatype::DatatypePtr part = view_.excerpt(first, end - first, base);
-    if (span > (pattern_of(*part).runs - 1) * grain_.call) return read_runs(*part, base, to);
+    if (span > (pattern_of(*part).runs - 1) * bytes_per_call(storage_))
+      return read_runs(*part, base, to);
     // Data sieving: read the holes too, and pick the data out.
     const PooledBytes sieve(span);
     const std::int64_t present = storage_.read(base, sieve.data(), span);
@@ -84,7 +76,6 @@ class Stream {
 
   Storage &storage_;
   const View &view_;
-  Grain grain_;
 };
 
 /// Null unless the data is one run of bytes.
@@ -104,7 +95,7 @@ std::int64_t move_unlocked(Storage &storage, const View &view, Direction directi
     stream.write(batch.position, run, bytes);
     return bytes;
   }
-  const std::int64_t most = std::min(bytes, grain_of(storage).buffer);
+  const std::int64_t most = std::min(bytes, storage.buffer_bytes(direction));
   const PooledBytes packed(most);
   std::int64_t done = 0;
   while (done < bytes) {

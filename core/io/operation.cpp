@@ -19,9 +19,8 @@ std::string Operation::subject() const {
   return text(access.direction == Direction::read ? "a read of " : "a write to ", file_);
 }
 
-void Operation::check() const {
-  Collective::check();
-  if (fault) throw Error(*fault);
+Fault Operation::failure() const {
+  return fault ? fault : fault_of([&] { check(); });
 }
 
 Operations::~Operations() { stop_background(); }

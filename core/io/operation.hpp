@@ -19,7 +19,8 @@ class Operation final : public comm::Collective {
   Operation(comm::Communicator *communicator, Access access, std::string file);
 
   std::string subject() const override;
-  void check() const override;
+  /// Once it is complete. Collective algorithms call check() midway, so that must not see `fault`.
+  Fault failure() const;
 
   Access access;
   /// Once it is complete.

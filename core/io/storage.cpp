@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
 #include <optional>
 #include <system_error>
 
@@ -86,23 +88,31 @@ struct Location {
   std::optional<FileSystem> file_system;
 };
 
-/// Programs written for other libraries name the file system before a colon.
+/// Programs written for ROMIO name the file system before a colon, or in the environment.
 Location locate(std::string_view name) {
-  const std::size_t colon = name.find(':');
-  if (colon == std::string_view::npos) return {std::string(name), {}};
-  const std::string prefix = normalised(name.substr(0, colon));
-  const std::string path(name.substr(colon + 1));
-  if (prefix == "ufs" || prefix == "xfs") return {path, {}};
-  if (prefix == "nfs") return {path, FileSystem::nfs};
-  if (prefix == "lustre" || prefix == "gpfs" || prefix == "panfs") {
-    return {path, FileSystem::parallel};
+  const auto located = [&](std::string_view prefix,
+                           std::string_view path) -> std::optional<Location> {
+    const std::string kind = normalised(prefix.substr(0, prefix.find(':')));
+    if (kind == "ufs" || kind == "xfs") return {{std::string(path), {}}};
+    if (kind == "nfs") return {{std::string(path), FileSystem::nfs}};
+    if (kind == "lustre" || kind == "gpfs" || kind == "panfs") {
+      return {{std::string(path), FileSystem::parallel}};
+    }
+    for (const char *driver : {"daos", "ime", "pvfs2", "quobyte", "testfs"}) {
+      if (kind != driver) continue;
+      fail(ErrorClass::io, "a driver for ", kind, " is asked for ", quoted(path),
+           ", but files are reached only through POSIX: give the path on a mounted file system");
+    }
+    return std::nullopt;
+  };
+  std::optional<Location> location;
+  if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
+    location = located(name, name.substr(colon + 1));
   }
-  for (const char *driver : {"daos", "ime", "pvfs2", "quobyte", "testfs"}) {
-    if (prefix != driver) continue;
-    fail(ErrorClass::io, quoted(name), " asks for a driver for ", prefix,
-         ", but files are reached only through POSIX: give the path on a mounted file system");
+  if (const char *forced = std::getenv("ROMIO_FSTYPE_FORCE"); forced != nullptr && !location) {
+    location = located(forced, name);
   }
-  return {std::string(name), {}};
+  return location.value_or(Location{std::string(name), {}});
 }
 
 FileSystem file_system_of(int descriptor) {
@@ -163,6 +173,20 @@ Storage::Storage(std::string_view name, int flags, mode_t permissions) {
   block_size_ = std::max<std::int64_t>(status.st_blksize, 1);
   file_system_ = location.file_system ? *location.file_system : file_system_of(number);
   is_mappable_ = is_regular_ && access == O_RDWR && file_system_ == FileSystem::local;
+}
+
+std::int64_t Storage::buffer_bytes(Direction direction) const {
+  const std::int64_t chosen =
+      direction == Direction::read ? read_buffer_bytes_ : write_buffer_bytes_;
+  if (chosen > 0) return chosen;
+  // A local buffer stays in the processor's cache. A remote file system wants long requests.
+  if (file_system_ == FileSystem::local) return 256 << 10;
+  return std::clamp<std::int64_t>(block_size_, 4 << 20, 64 << 20);
+}
+
+void Storage::set_buffer_bytes(std::int64_t for_reads, std::int64_t for_writes) {
+  read_buffer_bytes_ = for_reads;
+  write_buffer_bytes_ = for_writes;
 }
 
 void Storage::remove(std::string_view name) { unlink_path(locate(name).path); }

@@ -43,6 +43,10 @@ class Storage {
   FileSystem file_system() const { return file_system_; }
   /// The file system's block, or its stripe on Lustre.
   std::int64_t block_size() const { return block_size_; }
+  /// How much an independent access may hold in a temporary buffer.
+  std::int64_t buffer_bytes(Direction direction) const;
+  /// Zero leaves the choice to the file system's kind.
+  void set_buffer_bytes(std::int64_t for_reads, std::int64_t for_writes);
   int descriptor() const { return descriptor_.get(); }
   /// Whether a shared mapping of the file may be written.
   bool is_mappable() const { return is_mappable_; }
@@ -81,6 +85,8 @@ class Storage {
   FileDescriptor descriptor_;
   FileSystem file_system_ = FileSystem::parallel;
   std::int64_t block_size_ = 1;
+  std::int64_t read_buffer_bytes_ = 0;
+  std::int64_t write_buffer_bytes_ = 0;
   bool is_regular_ = false;
   bool is_readable_ = false;
   bool is_mappable_ = false;

@@ -43,6 +43,7 @@ foreach(ranks 1 7 11)
   add_scenarios(collectives.ranks_${ranks} collectives ${ranks} ARGUMENTS --seed=${ranks})
 endforeach()
 add_scenarios(collectives.never_eager collectives 3 ENVIRONMENT TRANSOM_EAGER_BYTES=0)
+add_scenarios(io.alone io 1)
 add_scenarios(communicators.ranks_5 communicators 5)
 add_scenarios(point_to_point.little_memory point_to_point 3
               ARGUMENTS early_messages_are_bounded flood_keeps_its_order
@@ -56,6 +57,7 @@ if(UCX_FOUND)
   foreach(folder rma one_sided collectives point_to_point communicators)
     add_scenarios(${folder}.two_hosts ${folder} 4 LAUNCH --virtual-hosts 2)
   endforeach()
+  add_scenarios(io.two_hosts io 3 LAUNCH --virtual-hosts 2 ARGUMENTS --seed=2 --steps=15)
   add_scenarios(rma.three_hosts rma 3 LAUNCH --virtual-hosts 3)
 
   # With a threshold of 8 bytes, nearly every put and get takes the way of large ones.
@@ -89,3 +91,11 @@ foreach(example halo pipeline task_counter transpose)
                                              $<TARGET_FILE:example_${example}>)
   set_tests_properties(c.example.${example} PROPERTIES TIMEOUT 60)
 endforeach()
+
+add_executable(example_checkpoint ${PROJECT_SOURCE_DIR}/examples/c/checkpoint.c)
+target_link_libraries(example_checkpoint PRIVATE Transom::mpi)
+add_test(NAME c.example.checkpoint
+         COMMAND sh -c "rm -f grid.dat && \"$0\" -n 4 \"$1\" grid.dat && \"$0\" -n 3 \"$1\" grid.dat"
+                 ${PROJECT_BINARY_DIR}/bin/mpiexec $<TARGET_FILE:example_checkpoint>)
+set_tests_properties(c.example.checkpoint PROPERTIES TIMEOUT 60 PASS_REGULAR_EXPRESSION
+                                                     "steps 25 to 50 on 3 ranks: the grid is right")

@@ -16,6 +16,7 @@ void set_file_status(MPI_Status *status, MPI_Count bytes) {
 io::Call call_for(const FileObject &fh, const AccessKind &kind, const AccessBuffer &buffer) {
   io::Call call{{kind.direction, {}, nullptr}, kind.pointer, kind.is_collective, kind.offset};
   attempt(call.fault, [&] {
+    require_non_negative(buffer.count, "count", ErrorClass::count);
     call.access.memory = checked_buffer(buffer.address, buffer.count, buffer.type, "buf");
     if (call.access.memory.bytes() == 0) return;
     call.access.conversion = fh.representation->conversion(buffer.type);
@@ -34,7 +35,7 @@ class FileRequest final : public RequestObject {
   void report(MPI_Status *status) override {
     is_reported_ = true;
     set_file_status(status, operation_->moved.in_memory);
-    if (const io::Fault fault = failure()) raise_on_file(*file_, *fault);
+    if (const io::Fault fault = operation_->failure()) raise_on_file(*file_, *fault);
   }
 
   /// The outcome must be known now, since nobody will ask for it later.
@@ -44,7 +45,7 @@ class FileRequest final : public RequestObject {
   }
 
   void release() override {
-    const io::Fault fault = is_reported_ || !is_complete() ? std::nullopt : failure();
+    const io::Fault fault = is_reported_ || !is_complete() ? std::nullopt : operation_->failure();
     if (!fault) return;
     const int code = static_cast<int>(fault->error_class());
     end_job(text(subject(), " failed with ", name_of_code(code), ": ", fault->what(),
@@ -53,10 +54,6 @@ class FileRequest final : public RequestObject {
   }
 
  private:
-  io::Fault failure() const {
-    return io::fault_of([&] { operation_->check(); });
-  }
-
   std::shared_ptr<FileObject> file_;
   io::OperationPtr operation_;
   bool is_reported_ = false;

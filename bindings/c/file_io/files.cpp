@@ -4,6 +4,7 @@
 #include "c/environment/job.hpp"
 #include "c/errors/raising.hpp"
 #include "c/file_io/access_forms.hpp"
+#include "c/file_io/hint_file.hpp"
 #include "c/file_io/representation.hpp"
 #include "c/string_results.hpp"
 
@@ -17,8 +18,12 @@ static_assert(io::mode::append == MPI_MODE_APPEND && io::mode::create == MPI_MOD
               io::mode::sequential == MPI_MODE_SEQUENTIAL &&
               io::mode::write_only == MPI_MODE_WRONLY);
 
+/// The user's file of hints overrides the program.
 auto hints_in(const InfoObject &info) {
-  return [&info](std::string_view key) { return info.get(key); };
+  return [&info, overrides = hints_from_file()](std::string_view key) {
+    const auto value = overrides ? overrides->get(key) : std::nullopt;
+    return value ? value : info.get(key);
+  };
 }
 
 io::Whence whence_of(int whence) {
