@@ -61,7 +61,7 @@ endif()
 if(TRANSOM_PYTHON)
   add_subdirectory(python)
 endif()
-add_subdirectory(profiler)
+add_subdirectory(tools)
 
 include(cmake/Packaging.cmake)
 

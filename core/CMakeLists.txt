@@ -36,4 +36,12 @@ if(UCX_FOUND)
   target_include_directories(transom_core SYSTEM PRIVATE ${UCX_INCLUDE_DIRS})
 endif()
 
+transom_find_optional(DW libdw "source lines in reports")
+if(DW_FOUND)
+  set_source_files_properties(
+    base/sites/source_lines.cpp
+    PROPERTIES COMPILE_DEFINITIONS "TRANSOM_DW_LIBRARY=\"${DW_LIBDIR}/libdw.so.1\"")
+  target_include_directories(transom_core SYSTEM PRIVATE ${DW_INCLUDE_DIRS})
+endif()
+
 add_subdirectory(launcher)

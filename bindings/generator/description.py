@@ -39,7 +39,9 @@ _FUNCTION_FLAGS = frozenset(
         "may_stall",
         "no_f08",
         "no_handler",
+        "prefix",
         "shortcut",
+        "synchronous",
         "unsupported",
     }
 )

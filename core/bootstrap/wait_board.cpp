@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <span>
 
+#include "base/sites/wait_note.hpp"
+
 namespace transom::bootstrap {
 namespace {
 
@@ -98,7 +100,7 @@ void WaitBoard::write(int rank, std::string_view description) {
 std::vector<std::string> WaitBoard::read(int rank) const {
   std::vector<std::string> descriptions;
   for (const Note &note : std::span(notes_of(rank), notes_per_rank)) {
-    std::string description = note.load();
+    std::string description = sites::read_wait_note(note.load());
     if (!description.empty()) descriptions.push_back(std::move(description));
   }
   return descriptions;

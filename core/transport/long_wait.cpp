@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "base/current_call.hpp"
+#include "base/sites/wait_note.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
@@ -24,7 +25,7 @@ Nanoseconds LongWait::review() {
   const auto now = Clock::now();
   if (began_at_ == Clock::time_point{}) began_at_ = reported_at_ = now;
   if (now - reported_at_ >= report_after) {
-    state->launcher.set_waiting(text(current_call, " ", subject_()));
+    state->launcher.set_waiting(sites::make_wait_note(text(current_call, " ", subject_())));
     reported_at_ = now;
     has_reported_ = true;
   }

@@ -8,6 +8,7 @@
 #include "base/wait_timer.hpp"
 #include "transport/lifecycle.hpp"
 #include "transport/long_wait.hpp"
+#include "transport/polling_note.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
@@ -167,7 +168,10 @@ void poll(bool is_waiting) {
   const bool has_served = try_serve();
   if (advance_tasks() || has_served) {
     idle_polls = 0;
-  } else if (is_oversubscribed() || ++idle_polls % idle_polls_before_chasing == 0) {
+    return;
+  }
+  note_idle_poll();
+  if (is_oversubscribed() || ++idle_polls % idle_polls_before_chasing == 0) {
     // The caller may be in a loop that waits for a rank which has no core, or for a progress
     // thread.
     if (chase() || (is_waiting && is_oversubscribed())) sched_yield();

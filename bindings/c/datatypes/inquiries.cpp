@@ -1,6 +1,7 @@
 #include "api/datatypes.hpp"
 #include "c/datatypes/datatype_object.hpp"
 #include "c/requests/status.hpp"
+#include "datatype/runs.hpp"
 #include "datatype/signature.hpp"
 
 namespace transom::shim {
@@ -41,6 +42,27 @@ int type_measure(MPI_Datatype datatype, MPI_Count *size, MPI_Count *extent, MPI_
   *extent = object->type().extent();
   type_get_true_extent_x(*object, true_lb, true_extent);
   return MPI_SUCCESS;
+}
+
+int type_list_blocks(MPI_Datatype datatype, MPI_Count bytes, int capacity, MPI_Count *offsets,
+                     MPI_Count *lengths, int *blocks) {
+  DatatypeObject *object = find(datatype);
+  if (object == nullptr || object->type().size() == 0) return MPI_ERR_TYPE;
+  if (bytes <= 0 || offsets == nullptr || lengths == nullptr || blocks == nullptr)
+    return MPI_ERR_ARG;
+  const datatype::Datatype &type = object->type();
+  *blocks = 0;
+  try {
+    datatype::all_runs(type, (bytes - 1) / type.size() + 1, [&](MPI_Count at, MPI_Count length) {
+      if (*blocks >= capacity) return false;
+      offsets[*blocks] = at;
+      bytes -= lengths[(*blocks)++] = std::min(length, bytes);
+      return bytes > 0;
+    });
+  } catch (const Error &error) {
+    return static_cast<int>(error.error_class());
+  }
+  return bytes > 0 ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
 }
 
 void get_count(const MPI_Status *status, DatatypeObject &datatype, IntegersOut count) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "base/sites/crashes.hpp"
 #include "c/arguments.hpp"
 #include "c/communicators/comm_object.hpp"
 #include "c/datatypes/datatype_object.hpp"
@@ -37,6 +38,7 @@ void start() {
   runtime::start();
   known_rank = runtime::launcher().rank();
   starting_process = getpid();
+  sites::explain_crashes(known_rank);
   publish_predefined_datatypes();
   publish_predefined_operations();
   publish_predefined_groups();
@@ -142,6 +144,7 @@ void print_report(std::string_view message) {
 void end_job(std::string_view message, int code) {
   std::fflush(stdout);
   print_report(message);
+  sites::stop_in_debugger();
   // An exit status has eight bits, and a failure must not look like success.
   constexpr int status_mask = 0xff;
   runtime::abort(code != 0 && (code & status_mask) == 0 ? 1 : code & status_mask);

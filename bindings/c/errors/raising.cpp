@@ -5,10 +5,13 @@
 
 #include "api/errors.hpp"
 #include "base/counters.hpp"
+#include "base/sites/call_site.hpp"
+#include "base/sites/source_lines.hpp"
 #include "c/environment/job.hpp"
 #include "c/error_reporting.hpp"
 #include "c/errors/error_codes.hpp"
 #include "c/file_io/returned_errors.hpp"
+#include "c/one_sided/win_object.hpp"
 
 namespace transom::shim {
 namespace {
@@ -37,6 +40,17 @@ std::string failure(const char *function, int code, std::string_view cause) {
   return text(function, " failed with ", name_of_code(code), ": ", cause);
 }
 
+/// A second line for a fatal error, with the window and the call site.
+std::string circumstances(ErrorOwner owner) {
+  const MPI_Win *win = std::get_if<MPI_Win>(&owner);
+  const WinObject *object = win != nullptr ? find(*win) : nullptr;
+  const std::string site = sites::describe(sites::location_of(sites::current_site()));
+  const std::string name = object != nullptr ? object->labels.name : "";
+  if (name.empty() && site.empty()) return {};
+  return text("\n  called", name.empty() ? "" : text(" on window '", name, "'"),
+              site.empty() ? "" : " at ", site);
+}
+
 template <class Handle>
 void call_function(void (*function)(Handle *, int *, ...), ErrorOwner owner, int *code) {
   Handle handle = std::get<Handle>(owner);
@@ -59,7 +73,7 @@ int deliver(const Recipient &recipient, const char *function, int code, std::str
         if constexpr (std::is_pointer_v<Behaviour>) {
           call_function(behaviour, recipient.owner, &code);
         } else if (behaviour == Action::end_job) {
-          end_job(failure(function, code, cause), code == MPI_SUCCESS ? MPI_ERR_OTHER : code);
+          end_job(failure(function, code, cause) + circumstances(recipient.owner), code == MPI_SUCCESS ? MPI_ERR_OTHER : code);
         }
       },
       recipient.errhandler ? recipient.errhandler->behaviour : Action::end_job);

@@ -1,4 +1,4 @@
-#include "profiler/recorder.hpp"
+#include "tools/profiler/recorder.hpp"
 
 #include <pthread.h>
 

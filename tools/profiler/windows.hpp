@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "profiler/tally.hpp"
+#include "tools/profiler/tally.hpp"
 
 // The process's windows. Every function here needs `registry_mutex`.
 namespace transom::profiler {

@@ -1,4 +1,4 @@
-#include "profiler/observers.hpp"
+#include "tools/profiler/observers.hpp"
 
 #include <optional>
 #include <unordered_map>

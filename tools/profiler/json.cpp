@@ -1,4 +1,4 @@
-#include "profiler/json.hpp"
+#include "tools/profiler/json.hpp"
 
 #include <array>
 #include <bit>

@@ -5,8 +5,8 @@
 #include <exception>
 
 #include "base/profile_records.hpp"
-#include "profiler/recorder.hpp"
-#include "profiler/records.hpp"
+#include "tools/profiler/recorder.hpp"
+#include "tools/profiler/records.hpp"
 
 // The profile runs while MPI does: from the first MPI_Init or session to the end of the last.
 namespace transom::profiler {

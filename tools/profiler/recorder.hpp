@@ -9,9 +9,9 @@
 #include <span>
 #include <vector>
 
-#include "profiler/handle_cache.hpp"
-#include "profiler/tally.hpp"
-#include "profiler/windows.hpp"
+#include "tools/handle_cache.hpp"
+#include "tools/profiler/tally.hpp"
+#include "tools/profiler/windows.hpp"
 
 namespace transom::profiler {
 

@@ -100,9 +100,9 @@ def emit(api: Api) -> dict[str, str]:
     functions = sorted(filter(_is_observed, api.functions), key=lambda f: not _find(f, "win"))
     wrappers = "\n".join(_wrapper(f, large) for f in functions for large in f.forms)
     return {
-        "profiler/functions.hpp": _table(functions),
-        "profiler/wrappers.cpp": (
-            f'{_BANNER}#include "profiler/observers.hpp"\n\n'
+        "tools/functions.hpp": _table(functions),
+        "tools/wrappers.cpp": (
+            f'{_BANNER}#include "tools/profiler/observers.hpp"\n\n'
             f"using namespace transom::profiler;\n\n{wrappers}"
         ),
     }

@@ -1,10 +1,10 @@
-#include "profiler/windows.hpp"
+#include "tools/profiler/windows.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
-#include "profiler/info.hpp"
+#include "tools/info.hpp"
 
 namespace transom::profiler {
 namespace {

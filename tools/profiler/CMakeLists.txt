@@ -1,7 +1,5 @@
-transom_generate(profiler ${PROJECT_BINARY_DIR})
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(transom_profiler MODULE ${sources} ${PROJECT_BINARY_DIR}/profiler/wrappers.cpp)
+add_library(transom_profiler MODULE ${sources} ${PROJECT_BINARY_DIR}/tools/wrappers.cpp)
 target_include_directories(transom_profiler PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 target_link_libraries(transom_profiler PRIVATE mpi_abi transom_core)
 target_compile_options(transom_profiler PRIVATE -fno-plt)

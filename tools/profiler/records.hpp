@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "profiler/tally.hpp"
+#include "tools/profiler/tally.hpp"
 
 namespace transom::profiler {
 

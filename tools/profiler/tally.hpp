@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "profiler/functions.hpp"
+#include "tools/functions.hpp"
 
 // Every call is counted, but reading the clock twice costs several times what a small put does. So
 // a function's calls are all timed at first, and for as long as they are slow enough to hide that

@@ -1,4 +1,4 @@
-#include "profiler/records.hpp"
+#include "tools/profiler/records.hpp"
 
 #include <fcntl.h>
 
@@ -8,9 +8,9 @@
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
 #include "base/profile_records.hpp"
-#include "profiler/info.hpp"
-#include "profiler/json.hpp"
-#include "profiler/recorder.hpp"
+#include "tools/info.hpp"
+#include "tools/profiler/json.hpp"
+#include "tools/profiler/recorder.hpp"
 
 namespace transom::profiler {
 namespace {

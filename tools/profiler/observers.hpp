@@ -3,7 +3,7 @@
 #include <mpi.h>
 
 #include "base/function_ref.hpp"
-#include "profiler/recorder.hpp"
+#include "tools/profiler/recorder.hpp"
 
 // What the generated wrappers call. Each observer makes the real call, which is its last argument.
 // The usual call is handled inline; anything rarer goes to observe_slowly(), which can do it all.

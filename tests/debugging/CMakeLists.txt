@@ -1,0 +1,3 @@
+if(DW_FOUND)
+  add_pytest(debugging)
+endif()

@@ -1,0 +1,22 @@
+transom_generate(tools ${PROJECT_BINARY_DIR})
+
+add_subdirectory(profiler)
+
+# The library looks for it beside itself.
+add_executable(transom-backtrace backtrace/main.cpp)
+target_link_libraries(transom-backtrace PRIVATE transom_core)
+set_target_properties(transom-backtrace PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                   ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+install(TARGETS transom-backtrace RUNTIME DESTINATION lib)
+
+# Only the header is used, so Java's lines show even where the bindings are built apart.
+find_program(JAVAC javac)
+get_filename_component(javac "${JAVAC}" REALPATH)
+get_filename_component(jdk_bin "${javac}" DIRECTORY)
+find_path(JVMTI_HEADERS jvmti.h HINTS ${jdk_bin}/../include ${jdk_bin}/../lib/jvm/include)
+if(JVMTI_HEADERS)
+  set_source_files_properties(
+    ${PROJECT_SOURCE_DIR}/core/base/sites/java_line.cpp TARGET_DIRECTORY transom_core
+    PROPERTIES COMPILE_DEFINITIONS TRANSOM_HAVE_JVMTI
+               COMPILE_OPTIONS "-isystem${JVMTI_HEADERS};-isystem${JVMTI_HEADERS}/linux")
+endif()
