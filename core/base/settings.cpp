@@ -61,6 +61,9 @@ Setting ports("TRANSOM_PORTS", {"auto", "network"},
 Setting network_timeout(
     "TRANSOM_NETWORK_TIMEOUT", 60, 0, 1'000'000,
     "Seconds after which a silent rank on another host ends the job. Zero means never.");
+Setting raw_system_calls("TRANSOM_RAW_SYSTEM_CALLS", {"possible", "never"},
+                         "Whether the program might unmap, move or discard window memory without "
+                         "the C library. If it never does, adoption needs no userfaultfd.");
 Setting rdma("TRANSOM_RDMA", {"auto", "off", "always"},
              "When large puts and gets between hosts use registered memory: where the hardware "
              "does RDMA, never, or even over TCP.");
@@ -78,8 +81,9 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
 
 std::span<Setting *const> all() {
   static const std::array table{
-      &adoption,    &network_timeout,  &rdma,         &rdma_bytes,      &spin_microseconds,
-      &eager_bytes, &unexpected_bytes, &trace_events, &connect_timeout, &ports};
+      &adoption,        &network_timeout,  &rdma,         &rdma_bytes,      &spin_microseconds,
+      &eager_bytes,     &unexpected_bytes, &trace_events, &connect_timeout, &ports,
+      &raw_system_calls};
   return table;
 }
 

@@ -46,12 +46,14 @@ namespace settings {
 
 enum class Adoption { automatic, off, always };
 enum class Ports { automatic, network };
+enum class RawCalls { possible, never };
 enum class Rdma { automatic, off, always };
 
 extern Setting adoption;
 extern Setting connect_timeout;
 extern Setting network_timeout;
 extern Setting ports;
+extern Setting raw_system_calls;
 extern Setting rdma;
 extern Setting rdma_bytes;
 extern Setting spin_microseconds;

@@ -75,10 +75,6 @@ void ask_for_prompt_wakeups() {
 
 bool is_library_thread() { return started_by_library; }
 
-bool is_library_thread(int id) {
-  return std::find(library_threads.begin(), library_threads.end(), id) != library_threads.end();
-}
-
 int count_program_threads() {
   // The kernel gives this directory two links, and one more for each thread.
   struct stat status {};

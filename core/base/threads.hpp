@@ -25,8 +25,6 @@ std::thread start_library_thread(const char *name, std::function<void()> body);
 void ask_for_prompt_wakeups();
 
 bool is_library_thread();
-/// By the kernel's number for a thread.
-bool is_library_thread(int id);
 
 /// The threads of this process that the library did not start, or -1 if that cannot be learnt.
 int count_program_threads();

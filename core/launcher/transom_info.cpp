@@ -13,7 +13,7 @@
 #include "bootstrap/clients.hpp"
 #include "launcher/remote_launch.hpp"
 #include "launcher/words.hpp"
-#include "rma/adoption/support.hpp"
+#include "memory/lifecycle.hpp"
 #include "transport/network/fabric.hpp"
 
 namespace transom::launcher {
@@ -72,7 +72,7 @@ void print_machine() {
   cpu_set_t usable;
   const bool is_known = sched_getaffinity(0, sizeof usable, &usable) == 0;
   print_row("Usable processors", is_known ? text(CPU_COUNT(&usable)) : "unknown");
-  print_row("Page adoption", rma::describe_adoption_support());
+  print_row("Page adoption", memory::describe_adoption_support());
   print_row("UCX", transport::describe_ucx_support());
   print_row("PMIx", bootstrap::describe_pmix_support());
   const auto remote = find_remote_launcher();

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 #include <atomic>
@@ -15,6 +14,7 @@
 #include "base/error.hpp"
 #include "memory/free_space.hpp"
 #include "memory/limits.hpp"
+#include "memory/system/raw_call.hpp"
 
 namespace transom::memory::host_file {
 namespace {
@@ -140,25 +140,7 @@ std::uint64_t adopted_offset_of(std::uint64_t address) {
 }
 
 void discard(std::uint64_t offset, std::uint64_t size) {
-  fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
-            static_cast<off_t>(size));
-}
-
-bool read_sparse(std::uint64_t offset, std::uint64_t size, std::byte *to) {
-  const auto start = static_cast<off_t>(offset);
-  const auto end = static_cast<off_t>(offset + size);
-  for (off_t at = start; at < end;) {
-    at = syscall(SYS_lseek, file, at, SEEK_DATA);
-    if (at < 0) return errno == ENXIO;
-    if (at >= end) break;
-    const off_t hole = std::min(end, syscall(SYS_lseek, file, at, SEEK_HOLE));
-    while (at < hole) {
-      const long count = syscall(SYS_pread64, file, to + (at - start), hole - at, at);
-      if (count <= 0) return false;
-      at += count;
-    }
-  }
-  return true;
+  raw_call(SYS_fallocate, file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
 }
 
 }  // namespace transom::memory::host_file

@@ -44,8 +44,4 @@ std::uint64_t adopted_offset_of(std::uint64_t address);
 /// Gives the pages back to the system. They read as zeros afterwards.
 void discard(std::uint64_t offset, std::uint64_t size);
 
-/// Copies a range onto fresh zero pages, skipping what was never written. It makes bare
-/// system calls and reads no heap memory, so the pages may be any part of the process.
-bool read_sparse(std::uint64_t offset, std::uint64_t size, std::byte *to);
-
 }  // namespace transom::memory::host_file

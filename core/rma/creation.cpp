@@ -200,10 +200,13 @@ void Window::abandon() {
 Window::~Window() { release(); }
 
 void Window::release() {
-  const transport::EngineLock lock;
-  if (id_) registry::remove(*id_);
-  server_.reset();
-  exposure_.reset();
+  {
+    const transport::EngineLock lock;
+    if (id_) registry::remove(*id_);
+    server_.reset();
+    exposure_.reset();
+  }
+  memory::return_unused_pages();
 }
 
 }  // namespace transom::rma

@@ -1,6 +1,5 @@
 #include "rma/lifecycle.hpp"
 
-#include "rma/fork.hpp"
 #include "rma/registry.hpp"
 #include "rma/window.hpp"
 
@@ -14,13 +13,7 @@ std::vector<std::shared_ptr<Window>> &abandoned() {
 
 }  // namespace
 
-void start() {
-  // Registering is quick only while the process has one thread.
-  memory::can_wait_for_sections();
-  registry::start();
-  start_deferred_adoption();
-  start_guarding_forks();
-}
+void start() { registry::start(); }
 
 void abandon(std::shared_ptr<Window> window) {
   window->abandon();

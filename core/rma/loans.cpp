@@ -27,19 +27,10 @@ std::int64_t bytes_of(const Transfer &transfer) {
 }  // namespace
 
 std::unique_ptr<PinnedMemory> PinnedMemory::make(std::span<std::byte> memory, Reach reach) {
-  if (adoption::is_forking()) return nullptr;
-  const std::uint64_t first = address_of(memory.data());
-  auto pinned = std::make_unique<PinnedMemory>(adoption::Pages{
-      round_down(first, page_size()), round_up(first + memory.size(), page_size())});
+  auto pinned = std::make_unique<PinnedMemory>(
+      memory::Pages::under(address_of(memory.data()), memory.size()));
   pinned->registration_ = transport::register_memory(memory, reach);
   return pinned->registration_ ? std::move(pinned) : nullptr;
-}
-
-PinnedMemory::PinnedMemory(adoption::Pages pages) : pages_(pages) { adoption::pin(pages); }
-
-PinnedMemory::~PinnedMemory() {
-  registration_.reset();
-  adoption::unpin(pages_);
 }
 
 std::string Lender::lend(const Header &request, Exposure &exposure) {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "comm/request.hpp"
-#include "rma/adoption/pages.hpp"
+#include "memory/watch.hpp"
 #include "rma/wire.hpp"
 #include "transport/rdma.hpp"
 
@@ -26,15 +26,14 @@ class PinnedMemory {
   /// Null if the memory cannot be registered now.
   static std::unique_ptr<PinnedMemory> make(std::span<std::byte> memory, transport::Reach reach);
 
-  explicit PinnedMemory(adoption::Pages pages);
-  ~PinnedMemory();
+  explicit PinnedMemory(memory::Pages pages) : pin_(pages) {}
   PinnedMemory(const PinnedMemory &) = delete;
   PinnedMemory &operator=(const PinnedMemory &) = delete;
 
   const transport::Registration &registration() const { return *registration_; }
 
  private:
-  adoption::Pages pages_;
+  memory::Pin pin_;
   std::unique_ptr<transport::Registration> registration_;
 };
 

@@ -1,21 +1,18 @@
 #include "rma/region.hpp"
 
 #include <algorithm>
-#include <mutex>
-#include <unordered_set>
+#include <atomic>
 
-#include "base/mapping.hpp"
 #include "base/settings.hpp"
 #include "base/threads.hpp"
-#include "memory/host_file.hpp"
-#include "memory/shared_memory.hpp"
-#include "rma/adoption/pages.hpp"
-#include "transport/engine.hpp"
+#include "memory/adoption/adopt.hpp"
 
 namespace transom::rma {
 namespace {
 
-constexpr std::int64_t chunk_bytes = 256 << 10;
+/// A region with room for several huge pages is adopted in whole ones.
+constexpr std::int64_t small_chunk_bytes = 256 << 10;
+constexpr std::int64_t least_bytes_for_huge_chunks = 8 << 20;
 
 // Low estimates of what a message costs, in nanoseconds, so that adoption never comes too early.
 constexpr std::int64_t message_cost = 40;
@@ -23,46 +20,14 @@ constexpr std::int64_t round_trip_cost = 150;
 constexpr std::int64_t wakeup_cost = 3000;
 constexpr std::int64_t bytes_per_nanosecond = 16;
 constexpr int most_counted_refusals = 8;
-/// Each adoption reads the list of all mappings, so a great many must be paid for by traffic.
-constexpr std::size_t most_unpaid_adoptions = 128;
 
-class DeferredAdoption final : public transport::Task {
- public:
-  void add(Region *region) {
-    regions_.insert(region);
-    is_ready_.store(true, std::memory_order_relaxed);
-  }
-  void remove(Region *region) { regions_.erase(region); }
+/// A shared page takes memory as soon as it is read, and a private one does not. So beyond this
+/// much, a part is adopted only if half of it is resident.
+constexpr std::int64_t most_absent_bytes = 64 << 20;
 
-  bool is_ready() const override { return is_ready_.load(std::memory_order_relaxed); }
-  void advance() override {
-    const transport::EngineLock lock;
-    is_ready_.store(false, std::memory_order_relaxed);
-    for (Region *region : std::exchange(regions_, {})) region->try_adoption();
-  }
-
- private:
-  std::unordered_set<Region *> regions_;
-  std::atomic<bool> is_ready_{false};
-};
-
-struct Regions {
-  DeferredAdoption deferred;
-  std::unordered_set<Region *> adopted;
-  std::uint64_t last_serial = 0;
-};
-
-Regions &regions() {
-  static auto *instance = new Regions;
-  return *instance;
-}
+std::atomic<std::uint64_t> last_serial{0};
 
 settings::Adoption policy() { return static_cast<settings::Adoption>(settings::adoption.value()); }
-
-adoption::Pages pages_under(std::uint64_t base, Range range) {
-  if (range.is_empty()) return {};
-  return {round_down(base + range.first, page_size()), round_up(base + range.end, page_size())};
-}
 
 }  // namespace
 
@@ -72,100 +37,135 @@ Region::Region(std::uint64_t base, Range range, RegionRecord &record, std::uint6
       range_(range),
       record_(record),
       record_offset_(record_offset),
-      serial_(++regions().last_serial),
-      may_adopt_(false) {
-  const auto shared = memory::SharedMemory::offset_of(pointer_to(base + range.first), range.size());
-  permanent_offset_ = shared.value_or(0);
-  publish(shared ? range : Range{}, permanent_offset_);
+      serial_(++last_serial),
+      export_(record, serial_, base, range),
+      may_adopt_(may_adopt && policy() != settings::Adoption::off && !range.is_empty()) {
+  using Source = memory::Export::Source;
+  const Source source = export_.offer_if_shared(may_adopt_);
+  if (source != Source::none) offered_.add(range);
   if (range.is_empty()) {
     reason_ = "this rank exposes no memory";
-  } else if (shared) {
+  } else if (source == Source::transom) {
+    permanent_offset_ = export_.file_offset();
     reason_ = "the memory comes from Transom, which shares it from the start";
+  } else if (source == Source::adopted) {
+    reason_ = "the pages were adopted";
   } else if (policy() == settings::Adoption::off) {
     reason_ = "TRANSOM_ADOPTION is off";
   } else if (!may_adopt) {
     reason_ =
         "the info key transom_adoption is false, or no other rank of the window is on this host";
   } else {
-    may_adopt_ = true;
     reason_ = "messages have so far cost less than adopting the pages would";
-    const bool is_free = range.size() >= static_cast<std::int64_t>(page_size()) &&
-                         adoption::is_adopted(pages_under(base, range));
-    if ((policy() == settings::Adoption::always || is_free) &&
-        regions().adopted.size() < most_unpaid_adoptions) {
-      wanted_ = range;
-      try_adoption();
-    }
+    if (policy() == settings::Adoption::always) adopt_now();
   }
-}
-
-Region::~Region() {
-  serial_ = 0;
-  withdraw();
-  give_back("");
-  regions().deferred.remove(this);
-}
-
-void Region::publish(Range mappable, std::uint64_t file_offset) {
-  record_.write(serial_, {file_offset - mappable.first, mappable.is_empty() ? 0U : 1U, {mappable}});
 }
 
 Region::Route Region::route() const {
-  if (permanent_offset_ != 0 || adopted_.size() == range_.size()) return Route::mapped;
-  return adopted_.is_empty() ? Route::messaged : Route::partly_mapped;
+  if (range_.is_empty()) return Route::mapped;
+  if (export_.revocation() != nullptr || offered_.bytes() == 0) return Route::messaged;
+  return offered_.bytes() == range_.size() ? Route::mapped : Route::partly_mapped;
 }
 
-std::int64_t Region::price_of_adoption() const {
-  return adoption::estimate_cost(wanted_.size() - adopted_.size()) << (2 * refusals_);
+Range Region::chunks_under(Range touched) const {
+  const std::uint64_t chunk =
+      range_.size() < least_bytes_for_huge_chunks ? small_chunk_bytes : memory::huge_page_bytes;
+  // One chunk of a small region may as well be all of it.
+  if (range_.size() <= small_chunk_bytes) return range_;
+  const auto first = static_cast<std::int64_t>(round_down(base_ + touched.first, chunk) - base_);
+  const auto end = static_cast<std::int64_t>(round_up(base_ + touched.end, chunk) - base_);
+  return {std::max(range_.first, first), std::min(range_.end, end)};
 }
 
 void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) {
-  if (!may_adopt_ || adopted_.contains(touched)) return;
-  const Range chunks{
-      std::max(range_.first, static_cast<std::int64_t>(round_down(touched.first, chunk_bytes))),
-      std::min(range_.end, static_cast<std::int64_t>(round_up(touched.end, chunk_bytes)))};
-  wanted_ = wanted_.is_empty()
-                ? chunks
-                : Range{std::min(wanted_.first, chunks.first), std::max(wanted_.end, chunks.end)};
+  if (!may_adopt_) return;
+  if (export_.revocation() != nullptr && offered_.bytes() != 0) offered_ = {};
+  if (offered_.contains(touched)) return;
+  if (!wanted_.contains(touched)) wanted_.add(chunks_under(touched));
   debt_ += message_cost + bytes / bytes_per_nanosecond;
   if (starts_burst)
     debt_ += is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
-  if (debt_ < price_of_adoption() || adoption::is_forking()) return;
-  adoption::refresh_estimate();
-  if (debt_ >= price_of_adoption()) try_adoption();
+
+  if (plan_.bytes() == 0) {
+    const std::int64_t price = memory::price_of_adopting(wanted_.bytes() - offered_.bytes());
+    if (debt_ >> (2 * refusals_) < price) return;
+    plan_adoption();
+  }
+  // The rank serves nobody during a step, so as much time again passes before the next.
+  const Clock::time_point start = Clock::now();
+  if (start >= next_step_at_ && take_step()) next_step_at_ = start + 2 * (Clock::now() - start);
 }
 
-void Region::try_adoption() {
-  debt_ = 0;
-  if (wanted_.is_empty()) return;
-  const adoption::Outcome outcome = adoption::adopt(pages_under(base_, wanted_));
-  if (outcome.refusal != nullptr) {
-    reason_ = outcome.refusal;
-    if (outcome.suits_program_thread) return regions().deferred.add(this);
-    refusals_ = std::min(refusals_ + 1, most_counted_refusals);
-    return;
+void Region::adopt_now() {
+  if (!may_adopt_ || route() == Route::mapped) return;
+  wanted_.add(range_);
+  begin_plan(wanted_.parts());
+  while (take_step()) {
   }
-  adoption::release(pages_under(base_, adopted_));
-  adopted_ = wanted_;
+}
+
+void Region::plan_adoption() {
+  std::vector<Range> parts;
+  std::int64_t allowance = most_absent_bytes;
+  for (const Range part : wanted_.parts()) {
+    const std::int64_t absent = export_.absent_bytes(part);
+    const std::int64_t excess = std::max<std::int64_t>(2 * absent - part.size(), 0);
+    if (excess <= allowance) {
+      allowance -= excess;
+      parts.push_back(part);
+    }
+  }
+  begin_plan(parts);
+  if (plan_.bytes() == offered_.bytes()) refuse("most of the busy memory has never been written");
+}
+
+void Region::begin_plan(std::span<const Range> parts) {
+  debt_ = 0;
+  if (export_.revocation() != nullptr) offered_ = {};
+  plan_ = offered_;
+  for (const Range part : parts) plan_.add(part);
+  next_byte_ = range_.first;
+  next_step_at_ = {};
+}
+
+/// Returns whether more are to come. Origins learn of the parts only at the end, since one that
+/// alternates between the routes must wait for its messages at each change.
+bool Region::take_step() {
+  std::int64_t budget = memory::most_bytes_in_one_stop;
+  for (const Range part : plan_.parts()) {
+    while (next_byte_ < part.end) {
+      if (budget <= 0) return true;
+      const std::int64_t first = std::max(next_byte_, part.first);
+      const auto limit = static_cast<std::int64_t>(
+          round_down(base_ + first + memory::most_bytes_in_one_stop, memory::huge_page_bytes) -
+          base_);
+      const Range step{first, std::min(part.end, limit)};
+      next_byte_ = step.end;
+      if (offered_.contains(step)) continue;
+      budget -= step.size();
+      if (const char *refusal = export_.adopt(step)) {
+        refuse(refusal);
+        return false;
+      }
+    }
+  }
+  if (plan_.bytes() == 0) return false;
+  offered_ = export_.offer(plan_.parts()) ? plan_ : HotParts();
+  plan_ = {};
+  debt_ = 0;
   refusals_ = 0;
   reason_ = "the pages were adopted";
-  regions().adopted.insert(this);
-  publish(adopted_, memory::host_file::adopted_offset_of(base_ + adopted_.first));
+  return false;
 }
 
-void Region::withdraw() { publish({}, 0); }
-
-void Region::give_back(const char *reason) {
-  if (adopted_.is_empty()) return;
-  adoption::release(pages_under(base_, std::exchange(adopted_, {})));
-  regions().adopted.erase(this);
+void Region::refuse(const char *reason) {
+  plan_ = {};
+  refusals_ = std::min(refusals_ + 1, most_counted_refusals);
   reason_ = reason;
-}
-
-void start_deferred_adoption() { transport::add_task(regions().deferred); }
-
-std::vector<Region *> adopted_regions() {
-  return {regions().adopted.begin(), regions().adopted.end()};
+  if (export_.revocation() != nullptr) {
+    offered_ = {};
+    export_.accept_revocation();
+  }
 }
 
 }  // namespace transom::rma

@@ -70,8 +70,11 @@ void Window::attach(const void *address, std::int64_t size) {
 }
 
 void Window::detach(const void *address) {
-  const transport::EngineLock lock;
-  exposure_->detach(address);
+  {
+    const transport::EngineLock lock;
+    exposure_->detach(address);
+  }
+  memory::return_unused_pages();
 }
 
 RouteReport Window::report_route() {
@@ -104,12 +107,18 @@ Segment Window::shared_segment(int rank) {
   }
   if (target.size == 0) return {nullptr, 0, target.unit};
 
-  const std::uint64_t lead = target.permanent_offset % page_size();
+  // A fork may have made the memory of MPI_Alloc_mem private. From here on none does.
+  target.control->record.keep();
+  const memory::Mappable mappable = target.control->record.read().mappable;
+  if (mappable.count != 1 || mappable.ranges[0].size() != target.size) {
+    return {nullptr, 0, target.unit};
+  }
+  const std::uint64_t lead = mappable.file_origin % page_size();
   const std::lock_guard guard(mutex_);
   memory::SharedMemory &alias = memory_->aliases[rank];
   if (alias.data() == nullptr) {
     alias = memory::SharedMemory::alias(transport::file_of(target.peer),
-                                        target.permanent_offset - lead, lead + target.size);
+                                        mappable.file_origin - lead, lead + target.size);
   }
   is_loaded_directly_ = true;
   return {alias.data() + lead, target.size, target.unit};

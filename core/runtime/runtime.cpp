@@ -6,6 +6,7 @@
 
 #include "base/settings.hpp"
 #include "comm/lifecycle.hpp"
+#include "memory/lifecycle.hpp"
 #include "processes/lifecycle.hpp"
 #include "rma/lifecycle.hpp"
 #include "transport/lifecycle.hpp"
@@ -21,6 +22,7 @@ std::atomic<bool> started{false};
 
 void start() {
   if (started) return;
+  memory::start();
   if (connection == nullptr) connection = bootstrap::connect().release();
   settings::read_environment();
   transport::start(*connection);
@@ -40,6 +42,7 @@ void stop() {
   comm::stop();
   transport::stop();
   rma::stop();
+  memory::stop();
   connection->finalize();
 }
 

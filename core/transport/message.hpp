@@ -10,7 +10,7 @@
 
 namespace transom::transport {
 
-enum class Protocol : std::uint8_t { matching, rma, quiescence, departure };
+enum class Protocol : std::uint8_t { matching, rma, departure };
 inline constexpr int protocol_count = 4;
 inline constexpr std::size_t max_header_bytes = 96;
 /// Data up to this size travels as one fragment.

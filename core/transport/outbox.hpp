@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/pool.hpp"
 #include "transport/channel.hpp"
 
 namespace transom::transport {
@@ -40,19 +41,21 @@ class Outbox {
     std::int64_t offset = 0;
     SendObserver *observer = nullptr;
     datatype::DatatypePtr type{};
-    std::vector<std::byte> copy{};
+    PooledVector<std::byte> copy{};
   };
 
   struct Queue {
     Channel *channel = nullptr;
-    std::deque<Held> messages;
+    std::deque<Held, PoolAllocator<Held>> messages;
   };
 
   void hold(Channel &channel, const Envelope &envelope, const datatype::Buffer &data,
             std::int64_t offset, SendObserver *observer);
   bool drain(int peer);
 
-  std::unordered_map<int, Queue> queues_;
+  std::unordered_map<int, Queue, std::hash<int>, std::equal_to<>,
+                     PoolAllocator<std::pair<const int, Queue>>>
+      queues_;
   std::vector<int> draining_;
   std::atomic<bool> is_empty_{true};
 };

@@ -28,15 +28,27 @@ foreach(folder rma one_sided)
   add_scenarios(${folder}.adoption_always ${folder} 3 ENVIRONMENT TRANSOM_ADOPTION=always)
 endforeach()
 
-# The leak sanitizer needs ptrace, which these roles give up.
-set(no_leak_check LSAN_OPTIONS=detect_leaks=0)
-foreach(role as_is user container)
-  add_scenarios(adoption.late_thread.${role} adoption 2 ARGUMENTS a_thread_may_start_after_adoption
-                ENVIRONMENT RUN_AS=${role} ${no_leak_check})
+# The leak sanitizer needs rights that these tests give up.
+set(as_user RUN_AS=user LSAN_OPTIONS=detect_leaks=0)
+foreach(folder rma one_sided adoption)
+  add_scenarios(${folder}.user ${folder} 3 ENVIRONMENT ${as_user})
 endforeach()
-foreach(role user container)
-  add_scenarios(adoption.${role} adoption 3 ENVIRONMENT RUN_AS=${role} ${no_leak_check})
+add_scenarios(rma.user.adoption_always rma 2 ENVIRONMENT ${as_user} TRANSOM_ADOPTION=always)
+foreach(scenario many_mappings_stop_adoption stranded_pages_act_as_private_ones)
+  add_scenarios(adoption.${scenario} adoption 2 ARGUMENTS ${scenario} ENVIRONMENT ${as_user})
 endforeach()
+foreach(call ptrace userfaultfd)
+  add_scenarios(adoption.without_${call} adoption 2 ARGUMENTS a_denied_call_is_named
+                ENVIRONMENT ${as_user} DENY=${call})
+endforeach()
+add_scenarios(adoption.container adoption 2 ARGUMENTS children.c concurrency.c memory_kinds.c
+              ENVIRONMENT ${as_user} DENY=userfaultfd TRANSOM_RAW_SYSTEM_CALLS=never)
+add_scenarios(adoption.random adoption 2 ARGUMENTS random_memory_calls --steps=1500
+              ENVIRONMENT ${as_user} TRANSOM_ADOPTION=always)
+if(NOT TRANSOM_SANITIZE)
+  add_test(NAME c.adoption.allocators COMMAND ${Python3_EXECUTABLE} -B
+                                              ${CMAKE_CURRENT_SOURCE_DIR}/adoption/prove.py ${PROJECT_BINARY_DIR} 0)
+endif()
 
 # Collectives change their algorithms above eight ranks.
 foreach(ranks 1 7 11)

@@ -2,45 +2,8 @@
 #include "adoption.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-static void deny_as_a_container_does(void) {
-  struct sock_filter rules[] = {
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_userfaultfd, 4, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 3, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-  };
-  const struct sock_fprog filter = {LENGTH(rules), rules};
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
-    abort();
-}
-
-/* RUN_AS picks the circumstances of the whole program. */
-__attribute__((constructor)) static void give_up_rights(void) {
-  enum { NOBODY = 65534 };
-  const char *role = getenv("RUN_AS");
-  if (role && strcmp(role, "container") == 0) deny_as_a_container_does();
-  if (role && strcmp(role, "user") == 0 && geteuid() == 0) {
-    if (setgid(NOBODY) || setuid(NOBODY) || prctl(PR_SET_DUMPABLE, 1)) abort();
-  }
-}
-
-bool can_guard(void) {
-  if (prctl(PR_GET_SECCOMP) != 0) return false;
-  int descriptor = (int)syscall(SYS_userfaultfd, 0);
-  if (descriptor < 0) descriptor = open("/dev/userfaultfd", O_RDWR);
-  return descriptor >= 0 && close(descriptor) == 0;
-}
 
 MPI_Win expose(void *base, size_t bytes) {
   MPI_Win win;
@@ -74,7 +37,7 @@ void check_reason(const char *file, int line, MPI_Win win, const char *words) {
 }
 
 static bool is_refused(MPI_Win win) {
-  const char *const passing[] = {"cost less", "will be tried", "for a fork", "were adopted"};
+  const char *const passing[] = {"cost less", "given back", "the program has", "were adopted"};
   for (int i = 0; i < LENGTH(passing); i++) {
     if (strstr(info_value(win, "transom_route_reason"), passing[i])) return false;
   }
@@ -83,11 +46,13 @@ static bool is_refused(MPI_Win win) {
 
 bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes) {
   enum { READS = 1000 };
+  const int places = bytes == 0 ? 2 : READS;
   long value[2];
   int are_all_done = 0, refusals = 0;
   for (size_t round = 0; round < 300 + bytes / 16384 && !are_all_done; round++) {
     for (int i = 0; i < READS; i++)
-      MPI_Get(value + i % 2, 1, MPI_BYTE, next, i % 2 ? last : first, 1, MPI_BYTE, win);
+      MPI_Get(value + i % 2, 1, MPI_BYTE, next,
+              first + (last - first) * (i % places) / (places - 1), 1, MPI_BYTE, win);
     MPI_Win_flush(next, win);
     refusals = is_refused(win) ? refusals + 1 : 0;
     const int is_done = is_mapped(win) || refusals > 3;
@@ -104,17 +69,54 @@ bool heat(MPI_Win win, size_t bytes) {
 bool is_ordinary_memory(const void *address) {
   FILE *maps = fopen("/proc/self/maps", "r");
   char line[512], mode[5];
-  unsigned long first, end, inode;
+  unsigned long first, end;
   bool is_ordinary = false;
   while (fgets(line, sizeof line, maps)) {
-    if (sscanf(line, "%lx-%lx %4s %*x %*s %lu", &first, &end, mode, &inode) == 4 &&
-        first <= (unsigned long)address && (unsigned long)address < end) {
-      is_ordinary = strcmp(mode, "rw-p") == 0 && inode == 0;
+    if (sscanf(line, "%lx-%lx %4s", &first, &end, mode) == 3 && first <= (unsigned long)address &&
+        (unsigned long)address < end) {
+      is_ordinary = strcmp(mode, "rw-p") == 0 && !strstr(line, "memfd");
     }
   }
   fclose(maps);
   return is_ordinary;
 }
+
+long raw_call(long number, long first, long second, long third, long fourth, long fifth) {
+#if defined(__x86_64__)
+  register long r10 __asm__("r10") = fourth, r8 __asm__("r8") = fifth, r9 __asm__("r9") = 0;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(first), "S"(second), "d"(third), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  if (number >= 0) return number;
+  errno = (int)-number;
+  return -1;
+#else
+  return syscall(number, first, second, third, fourth, fifth, 0);
+#endif
+}
+
+long kib_in(const char *path, const char *key) {
+  FILE *file = fopen(path, "r");
+  char line[256];
+  long total = 0;
+  CHECK(file != NULL);
+  while (fgets(line, sizeof line, file)) {
+    if (strncmp(line, key, strlen(key)) == 0) total += atol(line + strlen(key));
+  }
+  fclose(file);
+  return total;
+}
+
+int count_mappings(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  int count = 0;
+  for (int letter; (letter = getc(maps)) != EOF;) count += letter == '\n';
+  fclose(maps);
+  return count;
+}
+
+size_t random_below(size_t limit) { return (size_t)lrand48() % limit; }
 
 long *map_longs(size_t bytes) {
   long *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,6 +1,9 @@
 /* Child processes get their own copy of a window's memory. */
+#define _GNU_SOURCE
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -107,4 +110,33 @@ SCENARIO(system_and_popen_work, PROMISE) {
   synchronise(win);
   CHECK_EQUAL(add_to_next(win, 1, 0), 42);
   conceal(&win);
+}
+
+static volatile sig_atomic_t forks;
+
+/* Unlike fork(), this may interrupt malloc. Both reach Transom in the same place. */
+static void fork_a_checkpoint(int number) {
+  const pid_t child = _Fork();
+  if (child == 0) _exit(0);
+  forks += waitpid(child, NULL, 0) == child && number == SIGALRM;
+}
+
+SCENARIO(a_signal_handler_may_fork, PROMISE) {
+  const struct itimerval soon = {{0, 0}, {0, 3000}};
+  long *counter = map_longs(PAGE), added = 0, total;
+  const long one = 1;
+  MPI_Win win = expose(counter, PAGE);
+  signal(SIGALRM, fork_a_checkpoint);
+  for (forks = 0; forks < 10;) {
+    const int before = forks;
+    setitimer(ITIMER_REAL, &soon, NULL);
+    for (; forks == before; added++)
+      MPI_Accumulate(&one, 1, MPI_LONG, next, 0, 1, MPI_LONG, MPI_SUM, win);
+  }
+  signal(SIGALRM, SIG_IGN);
+  conceal(&win);
+  MPI_Sendrecv(&added, 1, MPI_LONG, next, 0, &total, 1, MPI_LONG, previous, 0, comm,
+               MPI_STATUS_IGNORE);
+  CHECK_EQUAL(*counter, total);
+  munmap(counter, PAGE);
 }

@@ -1,6 +1,5 @@
 /* Other threads and signal handlers use the memory while it is swapped. */
 #define _GNU_SOURCE
-#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -71,8 +70,7 @@ static void swap_under(void *(*body)(void *)) {
   begin();
   const pthread_t thread = start(body);
   MPI_Win win = expose((void *)memory, BYTES);
-  CHECK_EQUAL(heat(win, BYTES), can_guard());
-  if (!can_guard()) CHECK_REASON(win, "other threads");
+  CHECK(heat(win, BYTES));
   conceal(&win);
   CHECK(is_ordinary_memory((void *)memory));
   stop(thread);
@@ -82,13 +80,13 @@ SCENARIO(another_threads_stores_survive, PROMISE) { swap_under(store); }
 
 SCENARIO(another_threads_system_calls_succeed, PROMISE) { swap_under(store_by_system_call); }
 
-/* Without a guard this ends adoption in the process, so it runs apart from the rest. */
-SCENARIO(a_thread_may_start_after_adoption, PROMISE | BY_NAME) {
+SCENARIO(a_thread_may_start_after_adoption, PROMISE) {
   begin();
   MPI_Win win = expose((void *)memory, BYTES);
   CHECK(heat(win, BYTES));
   const pthread_t thread = start(store);
   conceal(&win);
+  CHECK(is_ordinary_memory((void *)memory));
   stop(thread);
 }
 
@@ -109,41 +107,6 @@ SCENARIO(a_signal_handlers_stores_survive, PROMISE) {
   setitimer(ITIMER_REAL, &never, NULL);
   signal(SIGALRM, SIG_IGN);
   check_counts();
-}
-
-static void *idle(void *semaphore) {
-  while (sem_wait(semaphore) != 0) continue;
-  return NULL;
-}
-
-/* As the workers of OpenMP do. The signal goes to the worker, since this thread blocks it. */
-SCENARIO(idle_threads_allow_adoption, PROMISE) {
-  sem_t work;
-  sigset_t alarm;
-  pthread_t thread;
-  begin();
-  sweep();
-  sem_init(&work, false, 0);
-  CHECK(pthread_create(&thread, NULL, idle, &work) == 0);
-  sigemptyset(&alarm);
-  sigaddset(&alarm, SIGALRM);
-  pthread_sigmask(SIG_BLOCK, &alarm, NULL);
-  signal(SIGALRM, on_alarm);
-  /* On a busy machine, frequent signals keep the worker from ever being seen asleep. */
-  for (int gap = 2000, are_all_mapped = 0; !are_all_mapped; gap += gap / 2) {
-    const struct itimerval often = {{0, gap}, {0, gap}}, never = {{0, 0}, {0, 0}};
-    CHECK(setitimer(ITIMER_REAL, &often, NULL) == 0);
-    MPI_Win win = expose((void *)memory, BYTES);
-    const int is_own_mapped = heat(win, BYTES);
-    setitimer(ITIMER_REAL, &never, NULL);
-    MPI_Allreduce(&is_own_mapped, &are_all_mapped, 1, MPI_INT, MPI_LAND, comm);
-    conceal(&win);
-    CHECK(is_ordinary_memory((void *)memory));
-  }
-  CHECK(signal(SIGALRM, SIG_IGN) == on_alarm);
-  pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
-  sem_post(&work);
-  stop(thread);
 }
 
 static void *await_semaphore(void *semaphore) {
@@ -171,30 +134,10 @@ SCENARIO(a_sleeper_on_a_shared_futex_still_wakes, PROMISE) {
   sem_t *semaphore = (sem_t *)(page + PER_PAGE / 2);
   pthread_t thread = sleep_on(semaphore);
   MPI_Win win = expose(page, sizeof *page);
-  CHECK(!heat(win, sizeof *page));
+  CHECK(heat(win, sizeof *page));
   wake_and_join(semaphore, thread);
+  thread = sleep_on(semaphore);
   conceal(&win);
-
-  if (can_guard()) {
-    win = expose(page, sizeof *page);
-    CHECK(heat(win, sizeof *page));
-    thread = sleep_on(semaphore);
-    conceal(&win);
-    wake_and_join(semaphore, thread);
-  }
+  wake_and_join(semaphore, thread);
   munmap(page, PAGE);
-}
-
-SCENARIO(direct_io_with_threads_stops_adoption, PROMISE) {
-  int ends[2];
-  CHECK(pipe2(ends, O_DIRECT) == 0);
-  begin();
-  const pthread_t thread = start(store);
-  MPI_Win win = expose((void *)memory, PAGE);
-  CHECK(!heat(win, PAGE));
-  CHECK_REASON(win, can_guard() ? "direct I/O" : "other threads");
-  conceal(&win);
-  stop(thread);
-  close(ends[0]);
-  close(ends[1]);
 }

@@ -59,6 +59,10 @@ SCENARIO(stack_is_adopted_and_whole_again, PROMISE) {
   adopt_middle_of(beside_live_frames, LENGTH(beside_live_frames));
   adopt_middle_of(large, LENGTH(large));
   CHECK_EQUAL(stack_size(), before);
+  MPI_Win win = expose(large, sizeof large);
+  CHECK(heat(win, sizeof large));
+  CHECK_EQUAL(stack_size(), before);
+  conceal(&win);
 }
 
 /* Returns the start of a page that is below every frame so far. */
@@ -98,15 +102,13 @@ SCENARIO(special_memory_keeps_its_backing, PROMISE) {
   close(file);
 
   long *memory = map_longs(PAGE);
-  CHECK(madvise(memory, PAGE, MADV_DONTFORK) == 0);
-  check_stays_messaged(memory, "madvise");
-  memory = map_longs(PAGE);
   CHECK(syscall(SYS_mlock, memory, PAGE) == 0);
   check_stays_messaged(memory, "locked");
 }
 
-SCENARIO(many_mappings_stop_adoption, PROMISE) {
-  enum { AREAS = 34000 };
+/* Mappings are counted at a process's first adoption, and seldom after it. */
+SCENARIO(many_mappings_stop_adoption, PROMISE | BY_NAME) {
+  const size_t AREAS = kib_in("/proc/sys/vm/max_map_count", "") / 2 + 100;
   char *comb = (char *)map_longs((size_t)AREAS * PAGE);
   for (size_t i = 0; i < AREAS; i += 2) CHECK(mprotect(comb + i * PAGE, PAGE, PROT_NONE) == 0);
   check_stays_messaged(map_longs(PAGE), "vm.max_map_count");
@@ -143,7 +145,7 @@ SCENARIO(untouched_pages_stay_absent, PROMISE) {
   memory[MIDDLE] = 9;
   MPI_Win win = expose(memory, BYTES);
   CHECK(heat(win, BYTES));
-  CHECK(resident_pages(memory, BYTES) <= 3);
+  for (size_t i = 0; i < BYTES / sizeof(long); i += PAGE) CHECK_EQUAL(memory[i + 1], 0);
   conceal(&win);
   CHECK(resident_pages(memory, BYTES) <= 3);
   CHECK_EQUAL(memory[MIDDLE], 9);
@@ -151,12 +153,13 @@ SCENARIO(untouched_pages_stay_absent, PROMISE) {
   munmap(memory, BYTES);
 }
 
-SCENARIO(only_the_busy_part_is_adopted, PROMISE) {
+SCENARIO(only_the_busy_parts_are_adopted, PROMISE) {
   enum { BYTES = 1 << 30 };
   long *memory = map_longs(BYTES);
   MPI_Win win = expose(memory, BYTES);
-  heat_at(win, 0, 1, 0);
-  CHECK(!is_ordinary_memory(memory) && is_ordinary_memory(memory + BYTES / 2 / sizeof(long)));
+  heat_at(win, 0, BYTES / sizeof(long) - 2, 0);
+  CHECK(!is_ordinary_memory(memory) && !is_ordinary_memory(memory + BYTES / sizeof(long) - 1));
+  CHECK(is_ordinary_memory(memory + BYTES / 2 / sizeof(long)));
   CHECK_EQUAL(add_to_next(win, BYTES / sizeof(long) - 1, 4), 0);
   conceal(&win);
   CHECK_EQUAL(memory[BYTES / sizeof(long) - 1], 4);
@@ -177,4 +180,49 @@ SCENARIO(transoms_own_memory_is_mapped_at_once, PROMISE) {
   CHECK(is_mapped(win));
   conceal(&win);
   MPI_Win_free(&outer);
+}
+
+/* Reading pages that were never written takes no memory, unless they are shared. */
+SCENARIO(a_sparse_table_is_left_private, PROMISE) {
+  enum { BYTES = 200 << 20 };
+  long *memory = map_longs(BYTES);
+  madvise(memory, BYTES, MADV_NOHUGEPAGE);
+  MPI_Win win = expose(memory, BYTES);
+  CHECK(!heat(win, BYTES));
+  CHECK_REASON(win, "never been written");
+  conceal(&win);
+  munmap(memory, BYTES);
+}
+
+SCENARIO(huge_pages_stay_huge, PROMISE) {
+  enum { HUGE = 2 << 20, BYTES = 2 * HUGE };
+  const char *const totals = "/proc/self/smaps_rollup";
+  char *mapping = (char *)map_longs(BYTES + HUGE);
+  char *memory = mapping + -(uintptr_t)mapping % HUGE;
+  const long private_before = kib_in(totals, "AnonHugePages:");
+  madvise(memory, BYTES, MADV_HUGEPAGE);
+  memset(memory, 1, BYTES);
+  const long huge = kib_in(totals, "AnonHugePages:") - private_before;
+  MPI_Win win = expose(memory, BYTES);
+  CHECK(heat(win, BYTES));
+  CHECK(kib_in(totals, "ShmemPmdMapped:") >= huge);
+  conceal(&win);
+  CHECK(kib_in(totals, "AnonHugePages:") - private_before >= huge);
+  munmap(mapping, BYTES + HUGE);
+}
+
+SCENARIO(freed_windows_leave_no_mappings, PROMISE) {
+  enum { WINDOWS = 12, BYTES = 2 * WINDOWS * PAGE };
+  char *memory = (char *)map_longs(BYTES);
+  int after_first = 0;
+  for (int i = 0; i < WINDOWS; i++) {
+    MPI_Win win = expose(memory + 2 * i * PAGE + 8, 8);
+    CHECK(heat(win, 8));
+    conceal(&win);
+    if (i == 0) after_first = count_mappings();
+  }
+  CHECK(count_mappings() <= after_first + 2);
+  memory = mremap(memory, BYTES, 50 * BYTES, MREMAP_MAYMOVE);
+  CHECK(memory != MAP_FAILED);
+  munmap(memory, 50 * BYTES);
 }

@@ -1,6 +1,8 @@
 /* Runs the registered scenarios that the command line picks, each on each of its flavours. */
 #include <stdarg.h>
 #include <stddef.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "harness.h"
 #include "window.h"
@@ -136,6 +138,14 @@ static int run_picked(int argc, char **argv) {
     }
   }
   return runs;
+}
+
+/* With RUN_AS=user, a program that root starts has no more rights than anybody. */
+__attribute__((constructor)) static void give_up_rights(void) {
+  enum { NOBODY = 65534 };
+  const char *role = getenv("RUN_AS");
+  if (role == NULL || strcmp(role, "user") != 0 || geteuid() != 0) return;
+  if (setgid(NOBODY) || setuid(NOBODY) || prctl(PR_SET_DUMPABLE, 1)) abort();
 }
 
 int main(int argc, char **argv) {

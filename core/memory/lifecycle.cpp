@@ -1,0 +1,44 @@
+#include "memory/lifecycle.hpp"
+
+#include "base/text.hpp"
+#include "memory/adoption/adopt.hpp"
+#include "memory/adoption/fork.hpp"
+#include "memory/adoption/ledger.hpp"
+#include "memory/devices.hpp"
+#include "memory/export.hpp"
+#include "memory/host_file.hpp"
+#include "memory/read_section.hpp"
+#include "memory/watching/hooks.hpp"
+#include "memory/watching/monitor.hpp"
+
+namespace transom::memory {
+
+void start() {
+  static bool has_started = false;
+  if (std::exchange(has_started, true)) return;
+  can_wait_for_sections();
+  open_ledger();
+  prepare_to_stop_threads();
+  find_hooked_functions();
+  note_programs_devices();
+  guard_forks_without_hooks();
+}
+
+void stop() {
+  return_unused_pages();
+  stop_monitor();
+}
+
+std::string describe_adoption_support() {
+  start();
+  const host_file::Plan plan{1, 0};
+  const char *refusal = "the limit on file size, ulimit -f, is finite";
+  if (host_file::can_hold_adopted_pages()) {
+    host_file::open(host_file::create(plan), plan, 0);
+    refusal = prepare_to_adopt();
+    stop();
+  }
+  return refusal == nullptr ? "yes" : text("no: ", refusal);
+}
+
+}  // namespace transom::memory

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "memory/adoption/ledger.hpp"
+#include "memory/system/stopped_threads.hpp"
+
+// A program can unmap, move or discard pages without the C library, and so unseen by the hooks.
+// userfaultfd reports such a call on adopted pages, and holds the caller until it has been dealt
+// with. It serves no page faults here, so it needs no privilege.
+namespace transom::memory {
+
+/// Returns null, or why there can be no monitor. The caller holds no lock of this folder.
+const char *start_monitor();
+/// Ends its thread, unless stranded pages still need it.
+void stop_monitor();
+
+// The rest need the ledger's exclusive lock.
+
+bool start_monitoring(const Piece &piece);
+/// Transom's own calls on a piece would wait for the monitor, which waits for that lock.
+bool stop_monitoring(const Piece &piece);
+bool has_programs_userfaultfd(Pages pages);
+
+/// As with_threads_stopped(). A thread that waits for the monitor stops only once it is served.
+const char *pause_program(Ledger &ledger, FunctionRef<void(StoppedThreads)> work);
+
+}  // namespace transom::memory
