@@ -45,6 +45,7 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *Test.ja
 list(TRANSFORM suites REPLACE "\\.java$" "")
 add_java_test(all 3 UNDER ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/c/check_mirrors.py java
               RUN Launch ${suites})
+add_java_test(processes 2 RUN Launch Processes)
 add_java_test(forced_collections 2 RUN -Dcollect=true Launch ${suites})
 set(one_sided AtomicsTest EpochsTest ErrorsTest LayoutsTest NotifiedTest TransfersTest)
 add_java_test(adoption_always 2 RUN Launch ${one_sided})
