@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "memory/system/raw_call.hpp"
+
 #include "base/records.hpp"
 
 namespace transom::transport {
@@ -32,7 +34,7 @@ void move_to_free_processor(Mailboxes::Processors &occupied, const cpu_set_t &al
 
 void Mailbox::map_eagerly() {
   const std::uint64_t first = round_down(address_of(this), page_size());
-  madvise(pointer_to(first), address_of(this + 1) - first, MADV_POPULATE_WRITE);
+  madvise(pointer_to(first), address_of(this + 1) - first, memory::advice_populate_write);
 }
 
 Mailboxes::Mailboxes(int file, int ranks)

@@ -1,10 +1,10 @@
-/* Window::route_and_issue, AccessSection, Region and rma/fork.cpp. An origin makes numbered
- * accumulates to a page that the target may adopt after any message. Meanwhile one of the target's
- * threads stores beside the window, and another forks, which takes the page back. */
+/* An origin's choice of route, memory::ReadSection, memory::Export and memory::vacate(). An origin
+ * makes numbered accumulates to a page that the target may adopt after any message. Meanwhile one of
+ * the target's threads stores beside the window, and another forks, which takes the page back. */
 #include "switches.inc"
 
 #define SETTLE_BEFORE_MAPPING 1 /* fails: assertion */
-#define WRITE_GUARD 2           /* fails: assertion */
+#define STOP_THREADS 2          /* fails: assertion */
 #define VERSION_CHECK 3         /* fails: assertion */
 #define WAIT_FOR_SECTIONS 4     /* fails: assertion */
 #define MEMBARRIER 5            /* fails: assertion */
@@ -16,9 +16,9 @@
 typedef Page { byte window; bool neighbour }
 Page pages[2];
 bit backing = PRIVATE;
-bool is_guarded, is_forking, is_mappable, is_question_open;
+bool are_stopped, is_mappable;
 byte version = 1;
-bool is_target_locked, is_origin_locked;
+bool is_ledger_locked, is_origin_locked;
 
 chan link = [ACCUMULATES] of { byte };
 byte unacknowledged;
@@ -34,13 +34,13 @@ inline accumulate(page) {
 }
 
 inline swap_to(page) {
-  is_guarded = HAS(WRITE_GUARD);
+  are_stopped = HAS(STOP_THREADS);
   d_step {
     pages[page].window = pages[backing].window;
     pages[page].neighbour = pages[backing].neighbour
   }
   backing = page;
-  is_guarded = false
+  are_stopped = false
 }
 
 inline drain_store_buffer() {
@@ -77,54 +77,45 @@ proctype Origin() {
   unacknowledged == 0 -> finished++
 }
 
-proctype OriginsProgressThread() {
-  is_question_open -> lock(is_origin_locked);
-  if
-  :: HAS(MEMBARRIER) -> drain_store_buffer()
-  :: else
-  fi;
-  !is_in_section || !HAS(WAIT_FOR_SECTIONS);
-  d_step { is_question_open = false; is_origin_locked = false }
-}
-
 proctype Server() {
   byte number;
   do
-  :: d_step { len(link) != 0 && !is_target_locked -> is_target_locked = true; link ? number }
-     accumulate(backing);
+  :: d_step { len(link) != 0 -> link ? number }
+     d_step { !are_stopped -> accumulate(backing) }
      d_step { unacknowledged--; number = 0 }
      if
-     :: backing == PRIVATE && !is_forking -> swap_to(SHARED); publish(true)
+     :: atomic { backing == PRIVATE && !is_ledger_locked -> is_ledger_locked = true }
+        swap_to(SHARED); publish(true); is_ledger_locked = false
      :: true
-     fi;
-     is_target_locked = false
+     fi
   od
 }
 
 proctype StoringThread() {
-  d_step { !is_guarded -> pages[backing].neighbour = true; finished++ }
+  d_step { !are_stopped -> pages[backing].neighbour = true; finished++ }
 }
 
 proctype ForkingThread() {
-  lock(is_target_locked);
-  is_forking = true;
+  lock(is_ledger_locked);
   if
   :: backing == SHARED ->
      publish(false);
-     d_step { is_question_open = true; is_target_locked = false }
-     !is_question_open -> lock(is_target_locked);
+     if
+     :: HAS(MEMBARRIER) -> drain_store_buffer()
+     :: else
+     fi;
+     !is_in_section || !HAS(WAIT_FOR_SECTIONS);
      swap_to(PRIVATE)
   :: else
   fi;
-  is_target_locked = false;
   assert(backing == PRIVATE);
-  d_step { !is_target_locked -> is_forking = false; finished++ }
+  d_step { is_ledger_locked = false; finished++ }
 }
 
 init {
   atomic {
     read_switch();
-    run Origin(); run OriginsProgressThread();
+    run Origin();
     run Server(); run StoringThread(); run ForkingThread()
   }
   finished == 3 -> assert(pages[backing].window == ACCUMULATES && pages[backing].neighbour)
