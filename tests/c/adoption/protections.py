@@ -20,18 +20,53 @@ PROTECTIONS = {
     "the hook on madvise": (CALLS, "return advise(call, range());", "break;", RANDOM),
     "the hook on mremap": (CALLS, "return remap(call, range());", "break;", RANDOM),
     "the hook on syscall's clone": (CALLS, "(flags & CLONE_VM) == 0 &&", "false &&", RANDOM),
-    "the hook on _Fork": ("adoption/fork.cpp", "LedgerLock::is_held_by_this_thread()) return o", "true) return o", RANDOM),
+    "the hook on _Fork": (
+        "adoption/fork.cpp",
+        "LedgerLock::is_held_by_this_thread()) return o",
+        "true) return o",
+        RANDOM,
+    ),
     "the hook on clone": ("watching/hooks.cpp", "body == nullptr", "true", RANDOM),
-    "the monitor of raw calls": ("watching/monitor.cpp", "events >= 0 && piece", "false && piece", RANDOM),
+    "the monitor of raw calls": (
+        "watching/monitor.cpp",
+        "events >= 0 && piece",
+        "false && piece",
+        RANDOM,
+    ),
     "revoking routes": ("adoption/ledger.cpp", "exported.revoke(reason);", "", RANDOM),
-    "the search for pins": ("devices.cpp", "suspect_pins() {", "suspect_pins() { return nullptr;", RANDOM),
-    "the child's snapshot": ("adoption/fork.cpp", "fill_from_file(piece, piece.twin_first);", "", RANDOM),
+    "the search for pins": (
+        "devices.cpp",
+        "suspect_pins() {",
+        "suspect_pins() { return nullptr;",
+        RANDOM,
+    ),
+    "the child's snapshot": (
+        "adoption/fork.cpp",
+        "fill_from_file(piece, piece.twin_first);",
+        "",
+        RANDOM,
+    ),
     "keeping protection": (GIVE_BACK, "piece->protection = area->protection;", "", RANDOM),
-    "keeping locks": ("adoption/swap.cpp", "== Piece::Lock::none) return;", "== piece.lock) return;", RANDOM),
+    "keeping locks": (
+        "adoption/swap.cpp",
+        "== Piece::Lock::none) return;",
+        "== piece.lock) return;",
+        RANDOM,
+    ),
     "stopping threads": ("system/stopped_threads.cpp", "tracer.stop_all()", "nullptr", RANDOM),
-    "waiting for origins": (GIVE_BACK, "!has_origins ||", "true ||", ["no_update_is_lost_to_a_fork"]),
-    "hiding stops": ("system/stopped_threads.cpp", "hide_interruption(thread.id)", "0", ["sleepers.c"]),
-}  # fmt: skip
+    "waiting for origins": (
+        GIVE_BACK,
+        "!has_origins ||",
+        "true ||",
+        ["no_update_is_lost_to_a_fork"],
+    ),
+    "hiding stops": (
+        "system/stopped_threads.cpp",
+        "hide_interruption(thread.id)",
+        "0",
+        ["sleepers.c"],
+    ),
+}
 
 
 def compile_tests(build):
