@@ -1,5 +1,6 @@
 #include "base/sites/call_site.hpp"
 
+#include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
@@ -102,15 +103,27 @@ bool can_be_retraced(const Ascent &ascent) {
                      [](Frame frame) { return word_below(frame.stack) == frame.return_address; });
 }
 
+using KnownAscents = std::array<Ascent, 61>;
+
+/// Not thread_local: dlopen has only about a kilobyte for all of this library's thread variables.
+/// A key's value also outlasts the exit handlers, from which a program may call MPI.
+KnownAscents &ascents_of_thread() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void *ascents) { delete static_cast<KnownAscents *>(ascents); });
+    return made;
+  }();
+  if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new KnownAscents{});
+  return *static_cast<KnownAscents *>(pthread_getspecific(key));
+}
+
 }  // namespace
 
 Site detail::site_behind(Caller caller) {
-  // It has no destructor, since a program may call MPI from its own exit handlers.
-  constexpr std::size_t slots = 61;
-  thread_local std::array<Ascent, slots> known_ascents;
+  KnownAscents &known_ascents = ascents_of_thread();
   const auto address = reinterpret_cast<std::uintptr_t>(caller.return_address);
   const auto start = reinterpret_cast<std::uintptr_t>(caller.frame);
-  Ascent &known = known_ascents[address % slots];
+  Ascent &known = known_ascents[address % known_ascents.size()];
   if (known.frames[0].return_address == address) {
     if (known.language != Language::compiled) return site_at_top(known);
     if (std::uintptr_t program = 0; retrace(known, start, program)) return Site{program};
