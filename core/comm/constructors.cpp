@@ -60,11 +60,20 @@ struct Choice {
   Context context;
 };
 
+/// No colour could say this, since each process numbers hosts and other jobs in its own way.
+bool is_kin(int peer, Kinship kinship) {
+  if (kinship == Kinship::host)
+    return transport::host_of(peer) == transport::host_of(transport::rank());
+  if (kinship == Kinship::job) return peer < transport::size();
+  return kinship == Kinship::none || peer == transport::rank();
+}
+
 GroupPtr group_of_colour(const Group &parent, const std::vector<Choice> &choices,
-                         std::int64_t colour) {
+                         std::int64_t colour, Kinship kinship) {
   std::vector<int> members;
   for (int member = 0; member < parent.size(); ++member) {
-    if (choices[member].colour == colour) members.push_back(member);
+    if (choices[member].colour == colour && is_kin(parent.job_rank(member), kinship))
+      members.push_back(member);
   }
   std::stable_sort(members.begin(), members.end(),
                    [&](int a, int b) { return choices[a].key < choices[b].key; });
@@ -136,7 +145,7 @@ CommunicatorPtr duplicate(Communicator &parent) {
   return child;
 }
 
-CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key) {
+CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key, Kinship kinship) {
   Collective collective(parent);
   const Scope scope{collective, parent};
   const Choice mine{colour, key, new_context()};
@@ -147,9 +156,9 @@ CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key) {
   if (parent.is_inter()) collective.run(swap_sides(scope, bytes_of(ours), bytes_of(theirs)));
   if (colour < 0) return nullptr;
 
-  GroupPtr group = group_of_colour(*parent.group(), ours, colour);
+  GroupPtr group = group_of_colour(*parent.group(), ours, colour, kinship);
   if (!parent.is_inter()) return std::make_shared<Communicator>(group, ours[0].context);
-  GroupPtr remote = group_of_colour(parent.peers(), theirs, colour);
+  GroupPtr remote = group_of_colour(parent.peers(), theirs, colour, kinship);
   if (remote->size() == 0) return nullptr;
   return std::make_shared<Communicator>(group, std::min(ours[0].context, theirs[0].context),
                                         remote);

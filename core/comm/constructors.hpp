@@ -14,8 +14,11 @@ CommunicatorPtr duplicate(Communicator &parent);
 CommunicatorPtr begin_duplicate(const Communicator &parent);
 Routine finish_duplicate(Scope parent, Communicator &child);
 
+/// What processes must share, besides their colour, to stay together.
+enum class Kinship { none, host, job, process };
 /// A negative colour leaves this process out.
-CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key);
+CommunicatorPtr split(Communicator &parent, std::int64_t colour, int key,
+                      Kinship kinship = Kinship::none);
 /// Collective over the parent. Groups that differ between processes must be disjoint.
 CommunicatorPtr create(Communicator &parent, const GroupPtr &group);
 /// Collective over the group alone.

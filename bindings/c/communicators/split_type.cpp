@@ -2,7 +2,6 @@
 #include "c/communicators/comm_object.hpp"
 #include "c/environment/hardware.hpp"
 #include "comm/constructors.hpp"
-#include "transport/engine.hpp"
 
 namespace transom::shim {
 namespace {
@@ -11,8 +10,7 @@ constexpr std::int64_t left_out = -1;
 constexpr const char *resource_key = "mpi_hw_resource_type";
 
 std::int64_t colour_at(const HardwareLevel &level) {
-  const std::optional<int> part = confining_part(level);
-  return part ? std::int64_t{transport::host_of(transport::rank())} << 32 | *part : left_out;
+  return confining_part(level).value_or(left_out);
 }
 
 /// Takes a level's name with or without its scheme, in any letter case.
@@ -34,16 +32,19 @@ std::int64_t colour_of(int split_type, const InfoObject &info) {
     case MPI_COMM_TYPE_HW_UNGUIDED:
       return colour_at(hardware_levels[0]);
     case MPI_COMM_TYPE_HW_GUIDED:
+    case MPI_COMM_TYPE_RESOURCE_GUIDED:
       return colour_of_resource(info);
-    case MPI_COMM_TYPE_RESOURCE_GUIDED: {
-      const std::string set = normalised(info.get("mpi_pset_name").value_or(""));
-      if (set == "mpi://world") return 0;
-      return set == "mpi://self" ? transport::rank() : colour_of_resource(info);
-    }
     default:
       fail(ErrorClass::argument, "split_type is ", split_type,
            ", which is neither MPI_UNDEFINED nor one of the MPI_COMM_TYPE_ constants");
   }
+}
+
+comm::Kinship kinship_of(int split_type, const InfoObject &info) {
+  if (split_type != MPI_COMM_TYPE_RESOURCE_GUIDED) return comm::Kinship::host;
+  const std::string set = normalised(info.get("mpi_pset_name").value_or(""));
+  if (set == "mpi://world") return comm::Kinship::job;
+  return set == "mpi://self" ? comm::Kinship::process : comm::Kinship::host;
 }
 
 /// Splits a host's communicator by ever smaller parts, until it is smaller than the parent.
@@ -63,7 +64,10 @@ void comm_split_type(CommObject &comm, int split_type, int key, MPI_Info info, M
   comm::Communicator &parent = *comm.communicator;
   const bool is_unguided = split_type == MPI_COMM_TYPE_HW_UNGUIDED;
   if (is_unguided) require_intra(comm);
-  comm::CommunicatorPtr child = comm::split(parent, colour_of(split_type, hints(info)), key);
+  const comm::Kinship kinship = kinship_of(split_type, hints(info));
+  const std::int64_t colour =
+      kinship == comm::Kinship::host ? colour_of(split_type, hints(info)) : 0;
+  comm::CommunicatorPtr child = comm::split(parent, colour, key, kinship);
   if (is_unguided) child = narrow(std::move(child), parent.size(), key, info);
   *newcomm = publish_communicator(std::move(child), comm, hints(info));
 }

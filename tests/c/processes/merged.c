@@ -73,6 +73,35 @@ static void check_shared_memory(MPI_Comm merged) {
   MPI_Comm_free(&host);
 }
 
+static void check_process_sets(MPI_Comm merged) {
+  int likeness;
+  MPI_Comm part;
+  MPI_Info info;
+  MPI_Info_create(&info);
+  for (int is_self = 0; is_self < 2; is_self++) {
+    MPI_Info_set(info, "mpi_pset_name", is_self ? "mpi://SELF" : "mpi://WORLD");
+    MPI_Comm_split_type(merged, MPI_COMM_TYPE_RESOURCE_GUIDED, 0, info, &part);
+    MPI_Comm_compare(part, is_self ? MPI_COMM_SELF : MPI_COMM_WORLD, &likeness);
+    CHECK_EQUAL(likeness, MPI_CONGRUENT);
+    MPI_Comm_free(&part);
+  }
+  MPI_Info_free(&info);
+}
+
+ROLE(member_of_sets) {
+  MPI_Comm merged;
+  MPI_Intercomm_merge(parent, 1, &merged);
+  check_process_sets(merged);
+}
+
+SCENARIO(process_sets_stay_within_a_job, ONCE | PROMISE) {
+  MPI_Comm merged, inter = spawn_role(comm, "member_of_sets", 2);
+  MPI_Intercomm_merge(inter, 0, &merged);
+  check_process_sets(merged);
+  MPI_Comm_free(&merged);
+  MPI_Comm_free(&inter);
+}
+
 static void use_merged(MPI_Comm inter, int high) {
   MPI_Comm merged;
   MPI_Intercomm_merge(inter, high, &merged);
