@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -67,7 +68,7 @@ class Alone final : public Bootstrap {
   int size() const override { return 1; }
   int application_number() const override { return 0; }
   int host_of(int /*rank*/) const override { return 0; }
-  int universe_size() override { return count_processors(); }
+  int universe_size() override { return std::max(2, count_processors()); }
 
   void put(std::string_view key, std::string_view value) override {
     values_[std::string(key)] = value;

@@ -115,7 +115,8 @@ class PmiClient final : public Bootstrap, private ProcessManager {
 
   int universe_size() override {
     const PmiMessage reply = ask("cmd=get_universe_size", "universe_size");
-    return parse_integer(reply.find("size").value_or("")).value_or(0);
+    // Programs take a full universe to mean that they cannot spawn, and here they always can.
+    return std::max(size_ + 1, parse_integer(reply.find("size").value_or("")).value_or(0));
   }
 
   std::string parent_port() override {

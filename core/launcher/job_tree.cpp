@@ -92,12 +92,12 @@ void JobTree::reap() {
 }
 
 void JobTree::review() {
-  if (is_doomed()) return;
   for (auto job = std::next(jobs_.begin()); job != jobs_.end();) {
     const bool has_ended = job->ranks.is_doomed() || !job->ranks.any_running();
     if (has_ended) conclude(*job);
     job = has_ended ? jobs_.erase(job) : std::next(job);
   }
+  if (is_doomed()) return;
   for (Job &job : jobs_) {
     for (const SpawnRequest &request : job.ranks.take_spawn_requests()) spawn(request);
   }
@@ -116,7 +116,9 @@ void JobTree::conclude(Job &job) {
   }
   if (!fault) return;
   say(text("in spawned job ", job.number, ", ", fault->message));
-  if (!earlier_status_ && !failure()) earlier_status_ = fault->status;
+  const bool is_cause =
+      !failure() || failure()->status == static_cast<int>(ErrorClass::proc_aborted);
+  if (!earlier_status_ && is_cause) earlier_status_ = fault->status;
 }
 
 void JobTree::signal_all(int number) const {

@@ -10,6 +10,8 @@ namespace {
 
 /// For a goodbye that is still in the ring, and for the launcher to report a death as the cause.
 constexpr std::chrono::milliseconds patience_after_hang_up{300};
+/// A writer that has lost its core hides the cells behind its own. One that has died does for ever.
+constexpr std::chrono::milliseconds patience_with_writer{5000};
 /// A round of serving may end after one message, and this is more than a ring holds.
 constexpr int rounds_after_hang_up = 1024;
 constexpr std::chrono::milliseconds pause_after_hang_up{5};
@@ -158,14 +160,17 @@ int Connections::find_abandoned_peer(std::uint64_t job) const {
 }
 
 void Connections::on_hang_up(std::uint64_t job) {
-  for (auto left = patience_after_hang_up;; left -= pause_after_hang_up) {
+  for (std::chrono::milliseconds waited{0};; waited += pause_after_hang_up) {
     int abandoned = -1;
+    bool is_ring_held_up = false;
     {
       const EngineLock lock;
       Connections &self = state->connections;
       if (!self.has_neighbour(job) || state->is_stopping) return;
       // Its last messages come before its end.
       for (int round = 0; round < rounds_after_hang_up && serve_channels();) ++round;
+      Ring &ring = state->host.own_mailbox().ring;
+      is_ring_held_up = ring.has_claims() && ring.front() == nullptr;
       abandoned = self.find_abandoned_peer(job);
       if (abandoned < 0) {
         if (!self.has_neighbour(job)) return;
@@ -173,7 +178,8 @@ void Connections::on_hang_up(std::uint64_t job) {
         return;
       }
     }
-    if (left.count() <= 0) end_job_without(abandoned);
+    if (waited >= (is_ring_held_up ? patience_with_writer : patience_after_hang_up))
+      end_job_without(abandoned);
     std::this_thread::sleep_for(pause_after_hang_up);
   }
 }

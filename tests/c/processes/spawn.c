@@ -20,6 +20,9 @@ SCENARIO(spawn_and_greet, ONCE) {
   MPI_Comm inter;
   MPI_Comm_get_parent(&inter);
   CHECK(inter == MPI_COMM_NULL);
+  int *universe;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &universe, &(int){0});
+  CHECK(*universe > ranks);
   MPI_Comm_spawn(rank == 0 ? own_program : NULL, (char *[]){"greeter", NULL}, 3, MPI_INFO_NULL, 0,
                  comm, &inter, codes);
   CHECK(codes[0] == MPI_SUCCESS && codes[2] == MPI_SUCCESS && codes[3] == -1);
@@ -165,12 +168,13 @@ static void spawn_rounds(long rounds) {
 
 /* The last jobs may still be ending, so this waits for the counts to come down. */
 SCENARIO(rounds_leave_nothing_behind, ONCE | PROMISE) {
+  const pid_t supervisor = getenv("PMI_RANK") ? getppid() : getpid();
   spawn_rounds(5);
-  const Usage before = usage_of(getpid()), launcher_before = usage_of(getppid());
+  const Usage before = usage_of(getpid()), launcher_before = usage_of(supervisor);
   spawn_rounds(option_steps);
   for (const double start = seconds_now();; usleep(10000)) {
     MPI_Iprobe(0, 0, comm, &(int){0}, MPI_STATUS_IGNORE);
-    const Usage now = usage_of(getpid()), launcher = usage_of(getppid());
+    const Usage now = usage_of(getpid()), launcher = usage_of(supervisor);
     if (now.descriptors <= before.descriptors + 2 && now.mappings <= before.mappings + 8 &&
         now.heap_bytes <= before.heap_bytes + 32768 &&
         launcher.descriptors <= launcher_before.descriptors + 2 &&
