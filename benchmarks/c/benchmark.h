@@ -56,7 +56,11 @@ double time_hand_over(void);
 double time_lifetime(void);
 double time_message(void);
 double time_file(void);
+double time_spawn(void);
 double time_halo(void);
 double time_hash_table(void);
 double time_matrix_multiply(void);
 double time_random_access(void);
+
+/* All that a rank does which time_spawn() has started. */
+void answer_parent(MPI_Comm parent);

@@ -20,6 +20,7 @@ static const struct {
              {"lifetime", time_lifetime},
              {"message", time_message},
              {"file", time_file},
+             {"spawn", time_spawn},
              {"halo", time_halo},
              {"hash_table", time_hash_table},
              {"matrix_multiply", time_matrix_multiply},
@@ -90,6 +91,9 @@ int main(int argc, char **argv) {
   MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  MPI_Comm parent;
+  MPI_Comm_get_parent(&parent);
+  if (parent != MPI_COMM_NULL) answer_parent(parent);
   for (int i = 1 + threads; i < argc; i++) {
     row = argv[i];
     const double nanoseconds = time_row();

@@ -61,10 +61,16 @@ add_scenarios(point_to_point.little_memory point_to_point 3
               ARGUMENTS early_messages_are_bounded flood_keeps_its_order
               ENVIRONMENT TRANSOM_UNEXPECTED_BYTES=60000)
 
+file(GLOB sources CONFIGURE_DEPENDS rma/*.c)
+add_executable(c_two_jobs two_jobs.c ${sources})
+target_link_libraries(c_two_jobs PRIVATE c_harness)
+add_scenarios(rma.two_jobs two_jobs 1 ENVIRONMENT TRANSOM_ADOPTION=always)
+
 add_test(NAME c.processes.no_launcher COMMAND c_processes --verbose)
 set_tests_properties(c.processes.no_launcher PROPERTIES TIMEOUT 300)
 
 if(UCX_FOUND)
+  add_scenarios(rma.two_jobs_two_hosts two_jobs 2 LAUNCH --virtual-hosts 2)
   add_scenarios(processes.two_hosts processes 2 LAUNCH --virtual-hosts 2 ARGUMENTS --steps=8)
   foreach(folder rma one_sided collectives point_to_point communicators)
     add_scenarios(${folder}.two_hosts ${folder} 4 LAUNCH --virtual-hosts 2)

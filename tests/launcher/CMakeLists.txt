@@ -6,7 +6,7 @@ add_executable(launcher_libraries libraries.cpp)
 target_link_libraries(launcher_libraries PRIVATE transom_core)
 target_link_options(launcher_libraries PRIVATE "LINKER:--disable-new-dtags,-rpath,$ORIGIN/own")
 
-foreach(program departures hangs)
+foreach(program connected departures hangs)
   add_executable(launcher_${program} ${program}.c)
   target_link_libraries(launcher_${program} PRIVATE Transom::mpi)
 endforeach()
