@@ -56,6 +56,7 @@ foreach(ranks 1 7 11)
 endforeach()
 add_scenarios(collectives.never_eager collectives 3 ENVIRONMENT TRANSOM_EAGER_BYTES=0)
 add_scenarios(io.alone io 1)
+add_scenarios(io.user io 2 ARGUMENTS --seed=3 --steps=10 ENVIRONMENT RUN_AS=user ${no_leak_check})
 add_scenarios(communicators.ranks_5 communicators 5)
 add_scenarios(point_to_point.little_memory point_to_point 3
               ARGUMENTS early_messages_are_bounded flood_keeps_its_order

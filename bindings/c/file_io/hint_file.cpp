@@ -20,7 +20,8 @@ InfoObject read_hint_file(const char *path) {
   for (std::string line; std::getline(file, line);) {
     std::string key;
     std::string value;
-    if (std::istringstream(line) >> key >> value && !key.starts_with('#')) {
+    if (std::istringstream(line) >> key >> value && !key.starts_with('#') &&
+        !info.get(normalised(key))) {
       info.set(normalised(key), value);
     }
   }

@@ -155,7 +155,10 @@ SCENARIO(aggregators_write_whole_stripes, ONCE | PROMISE) {
   close_watched(&file);
 }
 
-/* The scenarios below end the job, or ought to. */
+/* The scenarios below run from tests/faults. */
+
+/* So that the program also loads on other libraries. */
+#pragma weak MPIX_Error_unseen
 
 static MPI_File open_full_device(void) {
   MPI_File file;

@@ -40,6 +40,29 @@ SCENARIO(open_says_why_it_fails, ONCE | PROMISE) {
   delete_scratch();
 }
 
+SCENARIO(permissions_hold_for_an_ordinary_user, ONCE | PROMISE) {
+  if (geteuid() == 0) return;
+  MPI_File file = open_scratch("file_perm=600");
+  MPI_File_close(&file);
+  CHECK(chmod(scratch_path(), 0200) == 0);
+  CHECK_CAUSE(try_to_open(scratch_path(), MPI_MODE_RDONLY), MPI_ERR_ACCESS, "Permission denied");
+  CHECK_ERROR(try_to_open("/new", MPI_MODE_CREATE | MPI_MODE_WRONLY), MPI_ERR_ACCESS);
+
+  /* Neither a mapping nor a read lock can be had. */
+  enum { COUNT = 1000 };
+  int *data = malloc(sizeof(int) * COUNT * ranks);
+  for (int i = 0; i < COUNT; i++) data[i] = i * ranks + rank;
+  file = open_scratch_as(MPI_MODE_WRONLY, NULL);
+  MPI_File_set_atomicity(file, 1);
+  interleave(file, 1, 0);
+  MPI_File_write_all(file, data, COUNT, MPI_INT, MPI_STATUS_IGNORE);
+  CHECK(chmod(scratch_path(), 0600) == 0);
+  read_scratch(data, (long)sizeof(int) * COUNT * ranks);
+  for (int i = 0; i < COUNT * ranks; i++) CHECK_EQUAL(data[i], i);
+  free(data);
+  close_scratch(&file);
+}
+
 SCENARIO(delete_on_close_survives_a_change_of_folder, ONCE | PROMISE) {
   char before[4096], folder[1024];
   strcpy(folder, scratch_path());
@@ -105,7 +128,8 @@ SCENARIO(a_file_of_hints_overrides_the_program, ONCE | PROMISE) {
   char path[1100];
   snprintf(path, sizeof path, "%s.hints%d", scratch_path(), rank);
   FILE *hints = fopen(path, "w");
-  fputs("# cb_nodes 7\r\n\r\n  cb_buffer_size \t 4096 \r\nlonely\nCB_NODES 1", hints);
+  fputs("# cb_nodes 7\r\n\r\n  cb_buffer_size \t 4096 \r\nlonely\ncb_buffer_size 2\nCB_NODES 1",
+        hints);
   fclose(hints);
   setenv("ROMIO_HINTS", path, 1);
   MPI_File file = open_scratch("cb_buffer_size=8192");
@@ -124,7 +148,7 @@ static void note(MPI_File *file, int *code, ...) {
   noted_code = *code;
 }
 
-SCENARIO(files_inherit_the_handler_of_the_null_file, ONCE) {
+SCENARIO(files_inherit_the_handler_of_the_null_file, ONCE | PROMISE) {
   MPI_Errhandler handler;
   MPI_File_create_errhandler(note, &handler);
   MPI_File_set_errhandler(MPI_FILE_NULL, handler);
