@@ -270,7 +270,10 @@ bool Storage::set_lock(short type, Span span) const {
 
 Storage::Lock::Lock(Storage &storage, Direction direction, Span span, bool is_wanted)
     : storage_(storage) {
-  if (!is_wanted && storage.file_system_ != FileSystem::nfs) return;
+  const bool is_nfs = storage.file_system_ == FileSystem::nfs;
+  if (!is_wanted && !is_nfs) return;
+  // Open MPI's authors found that locks on ranges are not enough on every NFS server.
+  if (is_nfs) span = {};
   turn_ = std::unique_lock(storage.lock_mutex_);
   const bool is_shared = direction == Direction::read && storage.is_readable_;
   if (storage.set_lock(is_shared ? F_RDLCK : F_WRLCK, span)) return;
