@@ -59,9 +59,11 @@ function(use_interface program variant)
 endfunction()
 
 foreach(variant mpif_h use_mpi mpif_h_8 use_mpi_8 f08)
-  set(programs files)
+  set(programs files processes)
   add_fortran_program(files_${variant} interfaces/checks.F90 interfaces/files.F90
                       ARGUMENTS files_${variant}.dat)
+  add_fortran_program(processes_${variant} interfaces/checks.F90 interfaces/processes.F90
+                      interfaces/loopback.c RANKS 2)
   if(NOT variant STREQUAL "f08")
     list(APPEND programs integers one_sided)
     add_fortran_program(integers_${variant} interfaces/checks.F90 interfaces/integers.F90)

@@ -96,6 +96,7 @@ class Sources(unittest.TestCase):
         for source, chapter, prefix in [
             ("legacy/one_sided.F", "one_sided", "MPI_Win_"),
             ("interfaces/files.F90", "file_io", "MPI_File_"),
+            ("interfaces/processes.F90", "processes", "MPI_Comm_spawn"),
         ]:
             wanted = {
                 f.name for f in functions if f.chapter == chapter or f.name.startswith(prefix)
