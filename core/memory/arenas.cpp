@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/error.hpp"
+#include "memory/adoption/give_back.hpp"
 #include "memory/adoption/swap.hpp"
 #include "memory/host_file.hpp"
 #include "memory/limits.hpp"
@@ -35,6 +36,9 @@ bool share_fresh_pages(Ledger &ledger, Pages pages, std::uint64_t offset) {
               .twin_first = raw_anonymous(twin_hint_for(pages), pages.size()),
               .origin = Piece::Origin::alloc_mem};
   if (piece.twin_first == 0) return false;
+  empty_twin(piece);
+  // The monitor may have yet to hear of a raw call that unmapped an earlier piece here.
+  ledger.for_each_piece_in(pages, [&](const Piece &old) { forget(ledger, old); });
   if (has_failed(raw_call(SYS_mmap, pages.first, pages.size(), piece.protection,
                           MAP_SHARED | MAP_FIXED, host_file::own().descriptor(), offset))) {
     raw_unmap(piece.twin());
@@ -138,14 +142,18 @@ void Arenas::release(Pages block) {
   space_.remove(gap);
   arenas_.erase(gone.pages.end);
   total_bytes_ -= gone.pages.size();
-  const Pages mapping{gone.pages.first, gone.pages.end + page_size()};
+  // While the addresses are taken, no other thread can be given them, and so their place in the
+  // file.
   {
     const LedgerLock ledger;
-    ledger->invalidate_watches(mapping);
-    replace_pieces(*ledger, {SYS_munmap, {word_of(mapping.first), word_of(mapping.size())}},
-                   mapping);
+    const SystemCall cover{SYS_mmap,
+                           {word_of(gone.pages.first), word_of(gone.pages.size()), PROT_NONE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1}};
+    ledger->invalidate_watches(gone.pages);
+    if (has_failed(replace_pieces(*ledger, cover, gone.pages))) return;
   }
   if (host_file::is_open()) host_file::release(gone.offset, gone.pages.size());
+  raw_unmap({gone.pages.first, gone.pages.end + page_size()});
 }
 
 }  // namespace transom::memory

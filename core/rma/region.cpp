@@ -86,6 +86,7 @@ void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) 
   if (starts_burst)
     debt_ += is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
 
+  if (memory::is_swapping()) return;
   if (plan_.bytes() == 0) {
     const std::int64_t price = memory::price_of_adopting(wanted_.bytes() - offered_.bytes());
     if (debt_ >> (2 * refusals_) < price) return;
@@ -150,8 +151,11 @@ bool Region::take_step() {
     }
   }
   if (plan_.bytes() == 0) return false;
-  offered_ = export_.offer(plan_.parts()) ? plan_ : HotParts();
-  plan_ = {};
+  if (!export_.offer(plan_.parts())) {
+    refuse(export_.revocation() != nullptr ? export_.revocation() : reason_);
+    return false;
+  }
+  offered_ = std::exchange(plan_, {});
   debt_ = 0;
   refusals_ = 0;
   reason_ = "the pages were adopted";

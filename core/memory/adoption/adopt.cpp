@@ -169,6 +169,8 @@ const char *adopt(Pages pages) {
   return refusal != nullptr ? refusal : objection;
 }
 
+bool is_swapping() { return LedgerLock::is_held_exclusively(); }
+
 std::int64_t price_of_adopting(std::int64_t bytes) {
   return fixed_cost.load(std::memory_order_relaxed) + bytes / 1024 * copy_cost_per_kib;
 }

@@ -14,6 +14,9 @@ inline constexpr std::uint64_t most_bytes_in_one_stop = 16 << 20;
 /// Skips what is shared already. An Export must cover the pages, or they may be given back at once.
 const char *adopt(Pages pages);
 
+/// Whether adopt() would now have to wait, perhaps for a fork to copy gigabytes.
+bool is_swapping();
+
 /// Whether this process, on this machine, can adopt anything. The first call sets it up to.
 const char *prepare_to_adopt();
 

@@ -18,6 +18,9 @@ namespace {
 /// For another rank's transfer to end. One that is stopped, or forking too, may never get there.
 constexpr Nanoseconds patience_for_origins = std::chrono::milliseconds(250);
 
+/// Of unused ranges. Past it, one sweep of all pieces stands for them.
+constexpr std::size_t most_notes = 64;
+
 std::atomic<bool> has_unused_pages{false};
 /// Some could not be given back, and only a sweep of all pieces finds them again.
 bool has_stranded_pages = false;
@@ -111,7 +114,10 @@ bool has_unused_piece(const Ledger &ledger, Pages range) {
 
 void note_unused(Ledger &ledger, Pages pages) {
   if (!has_stranded_pages && !has_unused_piece(ledger, pages)) return;
-  ledger.unused.push_back(std::exchange(has_stranded_pages, false) ? all_pages : pages);
+  const bool sweeps =
+      std::exchange(has_stranded_pages, false) || ledger.unused.size() >= most_notes;
+  if (sweeps) ledger.unused.clear();
+  ledger.unused.push_back(sweeps ? all_pages : pages);
   has_unused_pages = true;
 }
 
@@ -158,9 +164,7 @@ void reconcile(Ledger &ledger, Pages range) {
       } else if (piece->lock == Piece::Lock::none) {
         piece->lock = Piece::Lock::whole;
       }
-      const bool is_ours =
-          area->is_shared && area->offset - area->pages.first == piece->offset - piece->pages.first;
-      is_ours ? ledger.record(*piece) : forget(ledger, *piece);
+      is_in_place(*piece, area) ? ledger.record(*piece) : forget(ledger, *piece);
     }
     range.first = piece->pages.end;
   }
@@ -176,10 +180,16 @@ void forget(Ledger &ledger, const Piece &piece) {
 void discard(Ledger &ledger, Pages range) {
   reconcile(ledger, range);
   ledger.for_each_piece_in(range, [&](const Piece &piece) {
-    ledger.announce_replacement(piece.pages, "the program has discarded the pages");
-    // If the system has no room to move the twin, the pages stay shared, and are zeros all the
-    // same.
-    if (restore_private_mapping(piece)) ledger.erase(piece.pages);
+    bool stays_shared = piece.origin == Piece::Origin::alloc_mem;
+    ledger.exports.for_each_over(piece.pages, [&](const Export &exported, Pages) {
+      stays_shared = stays_shared || exported.must_stay_shared();
+    });
+    ledger.invalidate_watches(piece.pages);
+    if (!stays_shared) {
+      ledger.announce_replacement(piece.pages, "the program has discarded the pages");
+      if (restore_private_mapping(piece)) ledger.erase(piece.pages);
+    }
+    // Pages that are still shared read as zeros too.
     host_file::discard(piece.offset, piece.pages.size());
   });
 }

@@ -148,6 +148,8 @@ Ledger &LedgerLock::operator*() const { return *the_ledger; }
 
 bool LedgerLock::is_held_by_this_thread() { return is_holder; }
 
+bool LedgerLock::is_held_exclusively() { return holders == held_exclusively; }
+
 void open_ledger() {
   // Not on the heap, and never destroyed: the hooks run until the process is gone.
   struct Home {

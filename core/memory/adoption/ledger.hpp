@@ -98,6 +98,7 @@ class LedgerLock {
   Ledger *operator->() const { return &**this; }
 
   static bool is_held_by_this_thread();
+  static bool is_held_exclusively();
 
  private:
   std::optional<Mode> mode_;

@@ -127,6 +127,8 @@ bool park_private_mapping(Piece &piece) {
     if (!has_failed(raw_call(SYS_mmap, pages.first, pages.size(), piece.protection,
                              MAP_SHARED | MAP_FIXED, file_descriptor(), piece.offset))) {
       copy_memory_policy(piece.twin_first, pages);
+      // mlockall may be locking every new mapping.
+      raw_call(SYS_munlock, pages.first, pages.size());
       apply_lock(piece);
       return true;
     }
@@ -194,8 +196,13 @@ void fill_from_file(const Piece &piece, std::uint64_t to) {
 }
 
 void empty_twin(const Piece &piece) {
-  if (raw_advise(piece.twin(), MADV_DONTNEED) != 0)
-    raw_advise(piece.twin(), advice_dontneed_locked);
+  raw_call(SYS_munlock, piece.twin_first, piece.pages.size());
+  raw_advise(piece.twin(), MADV_DONTNEED);
+}
+
+bool is_in_place(const Piece &piece, const std::optional<Area> &area) {
+  return area && area->is_shared &&
+         area->offset - area->pages.first == piece.offset - piece.pages.first;
 }
 
 bool is_locked(Pages pages) {

@@ -24,7 +24,11 @@ bool make_private(const Piece &piece);
 
 /// Copies the file's contents into empty private pages: the twin, or the piece once restored.
 void fill_from_file(const Piece &piece, std::uint64_t to);
+/// It also undoes what mlockall does to a twin.
 void empty_twin(const Piece &piece);
+
+/// Whether the area at a piece's first page maps the piece's part of the file.
+bool is_in_place(const Piece &piece, const std::optional<Area> &area);
 
 /// Whether the mapping at the pages is locked into memory.
 bool is_locked(Pages pages);

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <csignal>
 
 #include "base/waiting.hpp"
@@ -54,6 +55,7 @@ class Tracer {
   /// The first thread goes first: while it is traced, the kernel queues even ignored signals.
   ~Tracer() {
     for (const StoppedThread &thread : threads()) {
+      resume_call(thread.id, [&] { return has_signal_to_handle(thread); });
       raw_call(SYS_ptrace, PTRACE_DETACH, thread.id, 0, thread.signal);
     }
   }
@@ -90,6 +92,22 @@ class Tracer {
     return !ProcFile(directory, "status").all_lines([](std::string_view line) {
       return !line.starts_with("State:\tZ") && !line.starts_with("State:\tX");
     });
+  }
+
+  bool has_signal_to_handle(const StoppedThread &thread) const {
+    std::array<char, 16> name{};
+    std::to_chars(name.begin(), name.end() - 1, thread.id);
+    std::uint64_t pending = thread.signal != 0 ? std::uint64_t{1} << (thread.signal - 1) : 0;
+    std::uint64_t wanted = ~std::uint64_t{0};
+    ProcFile(ProcFile(errand_.tasks, name.data()), "status").all_lines([&](std::string_view line) {
+      const std::string_view key = line.substr(0, 7);
+      line.remove_prefix(key.size());
+      if (key == "SigPnd:" || key == "ShdPnd:") pending |= take_number(line, 16);
+      if (key == "SigBlk:") wanted &= ~take_number(line, 16);
+      if (key == "SigCgt:") wanted &= take_number(line, 16);
+      return true;
+    });
+    return (pending & wanted) != 0;
   }
 
   bool seize_new_threads() {

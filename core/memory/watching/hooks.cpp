@@ -20,7 +20,7 @@ namespace {
 /// After so many refusals nobody tries again, since each attempt stops the threads.
 constexpr int most_attempts = 8;
 
-std::array<Detour, 17> detours{};
+std::array<Detour, 18> detours{};
 std::atomic<bool> are_installed{false};
 std::atomic<int> attempts{most_attempts};
 std::atomic<const char *> last_refusal{"MPI has not started"};
@@ -112,6 +112,7 @@ void find_hooked_functions() {
              detour("pkey_mprotect", hooked_pkey_mprotect),
              detour("mlock", forward<SYS_mlock>),
              detour("mlock2", forward<SYS_mlock2>),
+             detour("mlockall", forward<SYS_mlockall>),
              detour("munlock", forward<SYS_munlock>),
              detour("ioctl", forward<SYS_ioctl>),
              detour("syscall", hooked_syscall),

@@ -37,6 +37,7 @@ long intercept(const SystemCall &call, std::initializer_list<Pages> ranges, Effe
   };
   if (const LedgerLock ledger(LedgerLock::Mode::shared); !prepare(*ledger)) return call.run();
   const LedgerLock ledger;
+  for (const Pages range : ranges) reconcile(*ledger, range);
   return prepare(*ledger) ? on_pieces(*ledger) : call.run();
 }
 
@@ -115,12 +116,19 @@ long set_lock(const SystemCall &call, Pages range) {
     const long result = call.run();
     const bool is_on_fault = call.number == SYS_mlock2 && (call.arguments[2] & MLOCK_ONFAULT) != 0;
     ledger.for_each_piece_in(range, [&](Piece piece) {
-      if (call.number == SYS_munlock) call.run_on(piece.twin());
       piece.lock = !is_locked(piece.pages) ? Piece::Lock::none
                    : is_on_fault           ? Piece::Lock::on_fault
                                            : Piece::Lock::whole;
       ledger.record(piece);
     });
+    return result;
+  });
+}
+
+long lock_all(const SystemCall &call) {
+  return intercept(call, {all_pages}, Effect::keeps_pages, [&](Ledger &ledger) {
+    const long result = call.run();
+    ledger.for_each_piece_in(all_pages, empty_twin);
     return result;
   });
 }
@@ -157,6 +165,11 @@ long detach_segment(const SystemCall &call) {
 }
 
 long remap(const SystemCall &call, Pages range) {
+  if (call.arguments[1] == 0) {
+    // That asks for a second mapping of the same pages, which only shared ones can have.
+    return intercept(call, {pages_named(call.arguments[0], 1)}, Effect::keeps_pages,
+                     [](Ledger &) -> long { return -EINVAL; });
+  }
   const bool is_fixed = (call.arguments[3] & MREMAP_FIXED) != 0;
   const Pages destination = is_fixed ? pages_named(call.arguments[4], call.arguments[2]) : Pages{};
   return intercept(call, {range, destination}, Effect::replaces_pages,
@@ -199,6 +212,8 @@ long make_programs_call(const SystemCall &call) {
       const std::uint64_t lead = arguments[0] % page_size();
       return set_lock(call, pages_named(arguments[0] - lead, arguments[1] + lead));
     }
+    case SYS_mlockall:
+      return lock_all(call);
     case call_mseal:
       return vacate_for(call, range());
     case SYS_ioctl: {

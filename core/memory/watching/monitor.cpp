@@ -99,7 +99,11 @@ void serve_events(Ledger &ledger) {
     if (message.event == UFFD_EVENT_REMOVE) {
       discard(ledger, range);
     } else {
-      ledger.for_each_piece_in(range, [&](const Piece &piece) { forget(ledger, piece); });
+      ledger.for_each_piece_in(range, [&](const Piece &piece) {
+        // Another thread may have put a new piece at the address since.
+        if (!is_in_place(piece, area_at(ProcFile("/proc/self/maps"), piece.pages.first)))
+          forget(ledger, piece);
+      });
     }
   }
 }
@@ -111,8 +115,10 @@ void run_monitor(int stop_signal) {
     if (files[0].revents != POLLIN) return;
     const LedgerLock ledger;
     // Reading an event releases its caller, who must not go on before the pages are right.
-    pause_program(*ledger, [](StoppedThreads) {});
-    serve_events(*ledger);
+    const auto has_served = [&] {
+      return pause_program(*ledger, [](StoppedThreads) {}) == nullptr;
+    };
+    if (!has_served() && !has_served()) serve_events(*ledger);
   }
 }
 

@@ -45,7 +45,7 @@ SCENARIO(a_fork_does_not_copy_allocated_memory, PROMISE) {
   MPI_Free_mem(later);
 }
 
-SCENARIO(a_queried_pointer_outlives_a_fork, PROMISE) {
+SCENARIO(a_queried_pointer_outlives_a_fork_and_a_discard, PROMISE) {
   long *memory, *others;
   MPI_Aint size;
   int unit;
@@ -57,6 +57,7 @@ SCENARIO(a_queried_pointer_outlives_a_fork, PROMISE) {
   const pid_t child = fork();
   if (child == 0) _exit(0);
   CHECK(waitpid(child, NULL, 0) == child);
+  CHECK(madvise(memory, PAGE, MADV_DONTNEED) == 0);
   MPI_Barrier(comm);
   *others = 100 + rank;
   synchronise(win);

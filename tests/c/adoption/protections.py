@@ -46,7 +46,12 @@ PROTECTIONS = {
         "",
         RANDOM,
     ),
-    "keeping protection": (GIVE_BACK, "piece->protection = area->protection;", "", RANDOM),
+    "keeping protection": (
+        GIVE_BACK,
+        "raw_protect(piece->twin(), area->protection);",
+        "{}",
+        RANDOM,
+    ),
     "keeping locks": (
         "adoption/swap.cpp",
         "== Piece::Lock::none) return;",

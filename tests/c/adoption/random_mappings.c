@@ -164,6 +164,7 @@ static void remap(void) {
   const bool moves =
       random_below(2) && (to.first >= from.first + from.bytes || from.first >= to.first + to.bytes);
   long errors[2];
+  CHECK(mremap(yards[SUBJECT] + from.first, 0, PAGE, MREMAP_MAYMOVE) == MAP_FAILED);
   if (!moves && from.first + to.bytes > BYTES) return;
   ACT("mremap of pages %zu+%zu to %zu+%zu", from.first / PAGE, from.bytes / PAGE,
       (moves ? to : from).first / PAGE, to.bytes / PAGE);

@@ -1,5 +1,6 @@
 /* Operations stay right while memory changes its route, its window or its owner. */
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "adoption.h"
 
@@ -107,4 +108,20 @@ SCENARIO(memory_may_be_replaced_under_an_idle_window, PROMISE) {
   conceal(&old);
   CHECK(is_ordinary_memory(memory) && memory[1] == 8);
   munmap(memory, PAGE);
+}
+
+/* An allocator's purge: each store must outlast the discard before it. */
+SCENARIO(stores_follow_raw_discards, PROMISE) {
+  enum { PAGES = 64, LONGS = PAGE / sizeof(long) };
+  long *memory = memset(map_longs(PAGES * PAGE), 1, PAGES * PAGE);
+  MPI_Win win = expose(memory, PAGES * PAGE);
+  CHECK(heat(win, PAGES * PAGE));
+  for (long *page = memory; page < memory + PAGES * LONGS; page += LONGS) {
+    CHECK(raw_call(SYS_madvise, (long)page, PAGE, MADV_DONTNEED, 0, 0) == 0 && page[1] == 0);
+    page[0] = 5;
+  }
+  synchronise(win);
+  for (int page = 0; page < PAGES; page++) CHECK_EQUAL(add_to_next(win, page * LONGS, 0), 5);
+  conceal(&win);
+  munmap(memory, PAGES * PAGE);
 }

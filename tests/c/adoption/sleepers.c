@@ -58,6 +58,27 @@ SCENARIO(epoll_sees_no_eintr, PROMISE) {
   end(thread);
 }
 
+static void *time_out_in_epoll(void *unused) {
+  struct epoll_event event;
+  const int set = epoll_create1(0);
+  const double start = seconds_now();
+  CHECK_EQUAL(epoll_wait(set, &event, 1, 300), 0);
+  CHECK(seconds_now() - start >= 0.3);
+  close(set);
+  return unused;
+}
+
+SCENARIO(frequent_stops_let_a_timeout_come, PROMISE) {
+  const pthread_t thread = begin(time_out_in_epoll, true);
+  for (int is_over = 0, are_all_over = 0; !are_all_over;) {
+    adopt_and_give_back();
+    is_over = is_over || pthread_tryjoin_np(thread, NULL) == 0;
+    MPI_Allreduce(&is_over, &are_all_over, 1, MPI_INT, MPI_LAND, comm);
+  }
+  close(ends[0]);
+  close(ends[1]);
+}
+
 static void *write_all(void *unused) {
   CHECK_EQUAL(write(ends[1], sent, BYTES), BYTES);
   return unused;
