@@ -16,6 +16,13 @@ from driver.table import Contestant, Row
 
 Outcome = float | str  # Nanoseconds, or why there are none.
 
+# Root times what users get. The one right that is kept lets a job read root's folders.
+AS_ORDINARY_USER = [
+    *("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"),
+    "--securebits=+no_setuid_fixup",
+    *(f"--{kind}-caps=+dac_read_search" for kind in ("inh", "ambient")),
+]
+
 
 @dataclass(frozen=True)
 class Pace:
@@ -31,11 +38,16 @@ def start(
     environment["PATH"] = f"{mpi.prefix / 'bin'}{os.pathsep}{environment['PATH']}"
     environment["BENCHMARK_SECONDS"] = str(pace.row_seconds)
     command = [str(mpi.prefix / "bin" / "mpiexec"), *mpi.options]
+    if os.geteuid() == 0:
+        command = [*AS_ORDINARY_USER, *command]
+        environment["HOME"] = tempfile.gettempdir()
     if first.adoption_off:
         environment["TRANSOM_ADOPTION"] = "off"
     if between_hosts:
         environment.update(mpi.tcp_environment)
         command += mpi.tcp_options
+    else:
+        environment.update(mpi.one_host_environment)
     command += ["-n", str(first.ranks), *contestant.programs[first.program]]
     return subprocess.Popen(
         [*command, *(row.word for row in rows)],

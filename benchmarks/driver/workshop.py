@@ -40,6 +40,8 @@ class Mpi:
     # What it needs to run at all. Nothing here may tune it.
     environment: Mapping[str, str] = field(default_factory=dict)
     options: Sequence[str] = ()
+    # Its best documented setting for ranks of one host.
+    one_host_environment: Mapping[str, str] = field(default_factory=dict)
     # What makes two ranks of one host talk over TCP.
     tcp_environment: Mapping[str, str] = field(default_factory=dict)
     tcp_options: Sequence[str] = ()
@@ -101,6 +103,7 @@ class Workshop:
         include = prefix / "include"
         environment: dict[str, str] = {}
         options: list[str] = []
+        one_host: dict[str, str] = {}
         tcp = dict(TCP_ON_LOOPBACK)
         if key == "mpich":
             tcp["MPIR_CVAR_NOLOCAL"] = "1"
@@ -113,8 +116,9 @@ class Workshop:
             include = self._peer_prefix("mpich") / "include"
             environment = dict.fromkeys(["FI_PROVIDER_PATH", "LD_LIBRARY_PATH"], f"{prefix}/lib")
             environment["I_MPI_ROOT"] = str(prefix)
+            one_host["I_MPI_FABRICS"] = "shm"
             tcp["I_MPI_FABRICS"] = "ofi"
-        return Mpi(key, PEERS[key][0], prefix, include, "mpi", environment, options, tcp)
+        return Mpi(key, PEERS[key][0], prefix, include, "mpi", environment, options, one_host, tcp)
 
     def c_benchmark(self, mpi: Mpi) -> Path:
         """The sources of c/, built with the same compiler and flags for every MPI."""
