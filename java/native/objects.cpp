@@ -1,4 +1,4 @@
-// Java objects that only native code can make or look into.
+// What only native code can make or look into.
 #include "support.h"
 #include "support/extents.hpp"
 
@@ -16,6 +16,12 @@ jstring transom_overrunText(JNIEnv *env, MPI_Count low, MPI_Count high, MPI_Coun
 
 void transom_measure(MPI_Datatype datatype, void *measures) {
   *static_cast<transom::support::Measures *>(measures) = transom::support::measures_of(datatype);
+}
+
+bool transom_isIntercepted() {
+  // The compiler would take two names for two functions.
+  auto *volatile called = &MPI_Wait;
+  return called != &PMPI_Wait;
 }
 
 int transom_descriptorOf(JNIEnv *env, jobject channel) {

@@ -18,6 +18,9 @@ void transom_storeChanged(JNIEnv *env, jobject array, char element, int first, i
 jstring transom_overrunText(JNIEnv *env, MPI_Count low, MPI_Count high, MPI_Count bytes);
 void transom_measure(MPI_Datatype datatype, void *measures);
 
+/* Whether a tool stands in front of the library. */
+bool transom_isIntercepted();
+
 /* Of a SocketChannel, or -1. */
 int transom_descriptorOf(JNIEnv *env, jobject channel);
 

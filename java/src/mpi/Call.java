@@ -213,7 +213,7 @@ final class Call implements AutoCloseable {
   }
 
   void handOver(Request request) {
-    if (request.value() == Request.COMPLETED) {
+    if (request.value() == Library.COMPLETED) {
       held.deliver(this, 0);
     } else if (!held.isEmpty()) {
       request.hold(handOver());

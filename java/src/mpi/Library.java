@@ -4,6 +4,12 @@ package mpi;
 final class Library {
   static final boolean IS_TRANSOM = MPI.getLibVersion().startsWith("Transom");
 
+  /**
+   * Transom's handle for every operation that was complete when its call returned. The ABI reserves
+   * the number, so no other library returns it. A profiler or a checker must see every wait.
+   */
+  static final long COMPLETED = Native.isIntercepted() ? -1 : 0x19f;
+
   private static volatile boolean isRunning;
   private static boolean hasWorld;
   private static int sessions;

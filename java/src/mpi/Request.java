@@ -2,12 +2,6 @@ package mpi;
 
 /** A non-blocking operation. Its buffers stay alive until it completes, whatever becomes of it. */
 public class Request extends Handle implements Freeable {
-  /**
-   * Transom's handle for every operation that was complete when its call returned. The ABI reserves
-   * the number, so no other library returns it.
-   */
-  static final long COMPLETED = 0x19f;
-
   /** Its place among the pending requests. */
   int place;
 
@@ -39,7 +33,7 @@ public class Request extends Handle implements Freeable {
 
   @Binds("Wait")
   public void waitFor() throws MPIException {
-    if (value() == COMPLETED) {
+    if (value() == Library.COMPLETED) {
       update(Abi.MPI_REQUEST_NULL);
     } else {
       await();
