@@ -179,6 +179,9 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   /** All the window's ranks must call this. While an exception leaves, it waits only briefly. */
   @Override
   public void free() throws MPIException {
+    if (isClosing) {
+      throw MPIException.of(MPI.ERR_WIN, "MPI_Win_free", "win was freed while an exception left");
+    }
     if (Cleanup.isUnwinding()) {
       Cleanup.detach(this::freeNow, getErrhandler(), this::setErrhandler);
       isClosing = true;
