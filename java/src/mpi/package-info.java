@@ -1,8 +1,8 @@
 /**
  * MPI for Java, with the names and signatures of Open MPI's package.
  *
- * <p>Blocking calls take arrays and buffers of any kind. Non-blocking and one-sided calls take
- * direct buffers, best made by {@link mpi.MPI#newIntBuffer} and its kin. A buffer's position and
+ * <p>Blocking and one-sided calls take arrays, buffers and segments of any kind. Other calls take
+ * native memory, best made by {@link mpi.MPI#newIntBuffer} and its kin. A buffer's position and
  * limit are ignored: {@link mpi.MPI#slice(java.nio.IntBuffer, int)} gives an offset.
  *
  * <p>A null, a freed handle, or a buffer that is too small or of the wrong kind always throws
