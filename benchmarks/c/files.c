@@ -10,7 +10,7 @@
 
 enum { BLOCKS, INTERLEAVED, CONTIGUOUS, RECORDS };
 enum { COLLECTIVE, INDEPENDENT, CHECKPOINT };
-enum { RECORD_WORDS = 8, RECORDS_PER_FILE = 4096 };
+enum { RECORD_WORDS = 8, RECORDS_PER_FILE = 4096, MOST_SAMPLES = 256 };
 
 typedef struct {
   char path[4096];
@@ -21,6 +21,8 @@ typedef struct {
   MPI_Offset displacement;
   int64_t *words;
   int count;
+  double samples[MOST_SAMPLES];
+  int sample_count;
 } Job;
 
 static void make_path(Job *job) {
@@ -81,41 +83,48 @@ static void move(Job *job, bool writes, int64_t *words) {
   }
 }
 
-static void empty_file(Job *job) {
-  pause_clock();
-  MPI_Barrier(MPI_COMM_WORLD);
-  MPI_File_set_size(job->file, 0);
-  if (job->pattern == RECORDS) MPI_File_seek_shared(job->file, 0, MPI_SEEK_SET);
-  if (job->style == CHECKPOINT) MPI_File_close(&job->file);
-  MPI_Barrier(MPI_COMM_WORLD);
-  resume_clock();
-}
-
-static void move_array(void *state, long iterations) {
-  Job *job = state;
-  for (long i = 0; i < iterations; i++) {
-    if (job->writes) empty_file(job);
-    if (job->style == CHECKPOINT) open_file(job);
-    move(job, job->writes, job->words);
-    if (job->style != CHECKPOINT) continue;
-    if (job->syncs) MPI_File_sync(job->file);
-    MPI_File_close(&job->file);
-    pause_clock();
-    open_file(job);
-    resume_clock();
-  }
-}
-
-static void append_records(void *state, long iterations) {
-  Job *job = state;
+static void append_records(const Job *job) {
   int64_t record[RECORD_WORDS];
-  for (long i = 0; i < iterations; i++) {
-    empty_file(job);
-    for (int number = rank; number < RECORDS_PER_FILE; number += ranks) {
-      for (int word = 0; word < RECORD_WORDS; word++) record[word] = number * RECORD_WORDS + word;
-      MPI_File_write_shared(job->file, record, RECORD_WORDS, MPI_INT64_T, MPI_STATUS_IGNORE);
-    }
+  for (int number = rank; number < RECORDS_PER_FILE; number += ranks) {
+    for (int word = 0; word < RECORD_WORDS; word++) record[word] = number * RECORD_WORDS + word;
+    MPI_File_write_shared(job->file, record, RECORD_WORDS, MPI_INT64_T, MPI_STATUS_IGNORE);
   }
+}
+
+static void do_timed_part(Job *job) {
+  if (job->style == CHECKPOINT) open_file(job);
+  if (job->pattern == RECORDS) {
+    append_records(job);
+  } else {
+    move(job, job->writes, job->words);
+  }
+  if (job->syncs) MPI_File_sync(job->file);
+  if (job->style == CHECKPOINT) MPI_File_close(&job->file);
+}
+
+/* A sample runs from the first rank's start to the last rank's end, on the host's one clock. A
+ * rank's own time would leave out its wait for a core. */
+static void take_samples(void *state, long iterations) {
+  Job *job = state;
+  for (long i = 0; i < iterations; i++) {
+    if (job->writes) MPI_File_set_size(job->file, 0);
+    if (job->pattern == RECORDS) MPI_File_seek_shared(job->file, 0, MPI_SEEK_SET);
+    if (job->style == CHECKPOINT) MPI_File_close(&job->file);
+    MPI_Barrier(MPI_COMM_WORLD);
+    double ends[2] = {-seconds_now(), 0};
+    do_timed_part(job);
+    ends[1] = seconds_now();
+    MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    job->samples[job->sample_count++ % MOST_SAMPLES] = 1e9 * (ends[0] + ends[1]);
+    if (job->style == CHECKPOINT) open_file(job);
+  }
+}
+
+/* The first sample only warms up. */
+static double time_job(Job *job) {
+  measure(take_samples, job);
+  return median(job->samples + 1,
+                (job->sample_count < MOST_SAMPLES ? job->sample_count : MOST_SAMPLES) - 1);
 }
 
 /* Without MPI. Records may lie in any order, but each must be there once. */
@@ -170,7 +179,7 @@ static double time_array(Job *job, long words) {
     MPI_Barrier(MPI_COMM_WORLD);
   }
   const long peak = peak_kibibytes();
-  const double nanoseconds = measure(move_array, job);
+  const double nanoseconds = time_job(job);
   if (number_setting("memory", 0)) report_memory(peak);
   require(memcmp(job->words, expected, job->count * sizeof(int64_t)) == 0, "the read is right");
   if (!job->writes) free(expected);
@@ -187,7 +196,7 @@ double time_file(void) {
   make_path(&job);
   open_file(&job);
   const bool has_records = job.pattern == RECORDS;
-  const double nanoseconds = has_records ? measure(append_records, &job) / RECORDS_PER_FILE
+  const double nanoseconds = has_records ? time_job(&job) / RECORDS_PER_FILE
                                          : time_array(&job, number_setting("bytes", 1 << 20) / 8);
   /* The peers' writes, like ours, are in the page cache, where rank 0 can see them. */
   MPI_Barrier(MPI_COMM_WORLD);
