@@ -11,6 +11,7 @@ PATTERNS = {
     "contiguous": ("pattern=contiguous", 32, 0.95),
     "contiguous, independent": ("pattern=contiguous,style=independent", 32, 0.95),
     "8 B interleaved, independent": ("pattern=interleaved,piece=8,style=independent", 2, 0.95),
+    "256 B interleaved, independent": ("pattern=interleaved,piece=256,style=independent", 8, 0.95),
 }
 CHECKPOINTS = {"open, write, sync, close": "sync=1", "open, write, close": "sync=0"}
 

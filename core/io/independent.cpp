@@ -19,7 +19,18 @@ class Stream {
   Stream(Storage &storage, const View &view) : storage_(storage), view_(view) {}
 
   void write(std::int64_t position, const std::byte *from, std::int64_t bytes) {
-    if (!view_.has_holes()) return storage_.write(view_.offset_of(position), from, bytes);
+    if (view_.has_holes()) return write_with_holes(position, from, bytes);
+    storage_.write(view_.offset_of(position), from, bytes);
+  }
+
+  std::int64_t read(std::int64_t position, std::byte *to, std::int64_t bytes) {
+    if (view_.has_holes()) return read_with_holes(position, to, bytes);
+    return storage_.read(view_.offset_of(position), to, bytes);
+  }
+
+ private:
+  [[gnu::noinline]] void write_with_holes(std::int64_t position, const std::byte *from,
+                                          std::int64_t bytes) {
     Scatter scatter(storage_);
     datatype::all_runs(*view_.excerpt(position, bytes), 1,
                        [&](std::int64_t offset, std::int64_t length) {
@@ -30,8 +41,8 @@ class Stream {
     scatter.finish();
   }
 
-  std::int64_t read(std::int64_t position, std::byte *to, std::int64_t bytes) {
-    if (!view_.has_holes()) return storage_.read(view_.offset_of(position), to, bytes);
+  [[gnu::noinline]] std::int64_t read_with_holes(std::int64_t position, std::byte *to,
+                                                 std::int64_t bytes) {
     if (!view_.is_ordered(position, bytes))
       return read_runs(*view_.excerpt(position, bytes), 0, to);
     const std::int64_t most = storage_.buffer_bytes(Direction::read);
@@ -48,7 +59,6 @@ class Stream {
     return done;
   }
 
- private:
   /// For positions that lie within one buffer's length from the offset `base`.
   std::int64_t read_nearby(std::int64_t first, std::int64_t end, std::int64_t base, std::byte *to) {
     const std::int64_t span = view_.offset_of(end - 1) + 1 - base;
@@ -122,7 +132,9 @@ std::int64_t move_batch(Storage &storage, const View &view, Direction direction,
   return move_unlocked(storage, view, direction, batch);
 }
 
-Moved move_alone(Storage &storage, const View &view, const Access &access, bool is_atomic) {
+// Flattened for the sake of short accesses.
+[[gnu::flatten]] Moved move_alone(Storage &storage, const View &view, const Access &access,
+                                  bool is_atomic) {
   Batches batches(access);
   if (!batches.has_more()) return {};
   const Storage::Lock lock(storage, access.direction, view.span_of(access.position, access.bytes()),

@@ -40,7 +40,7 @@ std::int64_t OpenWindow::fetch_and_apply(datatype::Operation operation, std::int
                   {&operand, 1, type},
                   {&old, 1, type},
                   operation});
-  window_->flush(rank, Completion::remote);
+  if (!window_->try_flush(rank, Completion::remote)) window_->flush(rank, Completion::remote);
   return old;
 }
 

@@ -16,7 +16,7 @@ constexpr std::size_t most_held_pieces = 32768;
 constexpr std::int64_t longest_held_span = 1 << 20;
 // A mapping costs about as much as so many calls, and each of its pages as a few more.
 constexpr std::int64_t calls_per_mapping = 16;
-constexpr std::int64_t calls_per_page = 4;
+constexpr std::int64_t calls_per_page = 2;
 
 }  // namespace
 
@@ -66,6 +66,10 @@ bool Scatter::try_through_mapping() {
   Mapping mapping;
   attempt(fault, [&] { mapping = Mapping::of_file(storage_.descriptor(), start, span); });
   if (fault) return false;
+#ifdef MADV_POPULATE_WRITE
+  // One call is cheaper than a fault for each page. If it fails, the faults do the work.
+  madvise(mapping.data(), span, MADV_POPULATE_WRITE);
+#endif
 
   const pid_t self = getpid();
   std::vector<iovec> targets;
