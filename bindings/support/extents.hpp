@@ -48,12 +48,17 @@ inline constexpr std::uintptr_t predefined_count = 0x100;
 
 }  // namespace detail
 
+/// The size of a predefined datatype without padding, or 0 if that takes a call to find out.
+[[gnu::always_inline]] inline std::int64_t plain_size(MPI_Datatype datatype) {
+  const auto index = reinterpret_cast<std::uintptr_t>(datatype) - detail::first_predefined;
+  if (index >= detail::predefined_count) return 0;
+  return detail::plain_sizes[index].load(std::memory_order_relaxed);
+}
+
 /// The bytes in `count` items of a predefined datatype, or -1 if that takes a call to find out.
 [[gnu::always_inline]] inline std::int64_t plain_bytes(MPI_Count count, MPI_Datatype datatype) {
-  const auto index = reinterpret_cast<std::uintptr_t>(datatype) - detail::first_predefined;
-  if (index >= detail::predefined_count || static_cast<std::uint64_t>(count) >> 54 != 0) return -1;
-  const std::int64_t size = detail::plain_sizes[index].load(std::memory_order_relaxed);
-  return size == 0 ? -1 : count * size;
+  const std::int64_t size = plain_size(datatype);
+  return size == 0 || static_cast<std::uint64_t>(count) >> 54 != 0 ? -1 : count * size;
 }
 
 Span span_of(MPI_Count count, const Measures &measures);

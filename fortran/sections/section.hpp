@@ -35,17 +35,23 @@ namespace transom::fortran {
   return measure_contiguous(array, bytes);
 }
 
-[[gnu::always_inline]] inline bool surely_holds(const CFI_cdesc_t *array, std::int64_t needed) {
-  CFI_index_t bytes = 0;
-  return array->rank == 0 || (measure_contiguous(array, bytes) &&
-                              static_cast<std::size_t>(needed) <= static_cast<std::size_t>(bytes));
-}
-
+/// The stubs inline it for vectors only, since the loop over more dimensions would cost every call
+/// the saving of several registers.
+template <bool only_vectors>
 [[gnu::always_inline]] inline bool surely_holds(const CFI_cdesc_t *array, MPI_Count count,
-                                                MPI_Datatype datatype) {
-  if (array->rank == 0) [[likely]]
-    return true;
-  return surely_holds(array, support::plain_bytes(count, datatype));
+                                                MPI_Datatype datatype = MPI_BYTE) {
+  if (array->rank == 0) return true;
+  CFI_index_t bytes = 0;
+  if constexpr (only_vectors) {
+    const CFI_dim_t &only = array->dim[0];
+    if (array->rank != 1 || only.sm != static_cast<CFI_index_t>(array->elem_len)) return false;
+    __builtin_mul_overflow(only.sm, only.extent, &bytes);
+  } else if (!measure_contiguous(array, bytes)) {
+    return false;
+  }
+  std::int64_t needed = support::plain_size(datatype);
+  return needed != 0 && !__builtin_mul_overflow(needed, count, &needed) &&
+         static_cast<std::size_t>(needed) <= static_cast<std::size_t>(bytes);
 }
 
 inline void *address_of(const CFI_cdesc_t *array) { return array->base_addr; }

@@ -21,16 +21,15 @@ class SectionPlan:
     after: list[str] = field(default_factory=list)
 
 
-def quick_test(buffer: Buffer, checks_whole_arrays: bool) -> str:
+def quick_test(buffer: Buffer, checks_whole_arrays: bool, only_vectors: bool = True) -> str:
     """Whether C may have the array's address with no more ado. It calls nothing."""
     if not checks_whole_arrays or buffer.layout is Layout.ADDRESS:
         return f"is_contiguous({buffer.name})"
     if buffer.blocks is not Blocks.ONE or buffer.in_place_blocks:
         return f"{buffer.name}->rank == 0"
     count = c_value(buffer.count) if buffer.count else "1"
-    if buffer.datatype is None:
-        return f"surely_holds({buffer.name}, {count})"
-    return f"surely_holds({buffer.name}, {count}, {c_value(buffer.datatype)})"
+    size = f"{count}, {c_value(buffer.datatype)}" if buffer.datatype else count
+    return f"surely_holds<{str(only_vectors).lower()}>({buffer.name}, {size})"
 
 
 def _is_described(function: Function, buffer: Buffer) -> bool:

@@ -89,7 +89,10 @@ def _section_converter(function: Function, large: bool) -> str:
     plan = section_plan(function, large)
     parameters = dummies(function, large)
     arguments = ", ".join(plan.arguments.get(p.name, p.name) for p in parameters)
+    tests = " && ".join(quick_test(buffer, True, only_vectors=False) for buffer in function.buffers)
+    addresses = ", ".join(p.name + "->base_addr" * (p.kind.name == "buffer") for p in parameters)
     lines = [
+        f"if ({tests}) return convert_{function.c_name(large)}(call, {addresses});",
         *plan.before,
         f"const int outcome = convert_{function.c_name(large)}(call, {arguments});",
         *plan.after,
