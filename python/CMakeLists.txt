@@ -16,10 +16,11 @@ endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/transom)
 transom_generate(python ${CMAKE_CURRENT_BINARY_DIR})
 file(GLOB tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bindings/generator/python/*.txt
-     ${PROJECT_SOURCE_DIR}/bindings/generator/python/*.in)
+     ${PROJECT_SOURCE_DIR}/bindings/generator/python/*.in transom/MPI/*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/transom
-     transom/*.py transom/py.typed transom/MPI)
+     transom/*)
+list(REMOVE_ITEM entries __pycache__)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/transom/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
@@ -29,10 +30,11 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/interpreter.txt "${Python3_EXECUTABLE}\n"
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 Python3_add_library(transom_python MODULE WITH_SOABI ${sources}
                     ${CMAKE_CURRENT_BINARY_DIR}/methods.cpp)
+transom_compile_by_folder(transom_python)
 target_include_directories(transom_python PRIVATE native)
 target_include_directories(transom_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
-target_compile_definitions(transom_python PRIVATE NDEBUG)
-target_link_libraries(transom_python PRIVATE mpi_abi ${CMAKE_DL_LIBS})
+target_compile_definitions(transom_python PRIVATE NDEBUG PYBIND11_SIMPLE_GIL_MANAGEMENT)
+target_link_libraries(transom_python PRIVATE transom_support ${CMAKE_DL_LIBS})
 set_target_properties(
   transom_python
   PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <initializer_list>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,91 +19,88 @@ struct Signature {
 void bind_keywords(const Signature &signature, PyObject *const *args, Py_ssize_t count,
                    PyObject *keywords, std::span<PyObject *> bound);
 
-// Sorts the arguments of a vectorcall by parameter. One that was left out becomes None.
+// Sorts the arguments of a timed call by parameter. One that was left out becomes None.
 template <size_t Size>
-[[gnu::always_inline]] inline void bind(const Signature &signature, PyObject *const *args,
-                                        Py_ssize_t count, PyObject *keywords,
-                                        std::array<PyObject *, Size> &bound) {
+[[gnu::always_inline]] inline auto bind(const Signature &signature, PyObject *const *args,
+                                        Py_ssize_t count, PyObject *keywords) {
+  std::array<PyObject *, Size> bound;
   if (keywords != nullptr || count < signature.required || count > std::ssize(bound)) [[unlikely]] {
     bind_keywords(signature, args, count, keywords, bound);
-    return;
+  } else {
+    for (Py_ssize_t i = 0; i < std::ssize(bound); ++i) bound[i] = i < count ? args[i] : Py_None;
   }
-  for (Py_ssize_t i = 0; i < std::ssize(bound); ++i) bound[i] = i < count ? args[i] : Py_None;
+  return bound;
 }
 
-std::int64_t to_int64(PyObject *object, const char *name);
-int to_int(PyObject *object, const char *name);
-int to_logical(PyObject *object, const char *name);
-void *to_pointer(PyObject *object, const char *name);
-const char *to_text(PyObject *object, const char *name);
+inline py::handle expect(py::handle object, const Family &of, const char *name) {
+  if (is_instance(object, of.type)) return object;
+  fail(PyExc_TypeError, "%s: expected MPI.%S, not %s", name,
+       py::object(of.type.attr("__name__")).ptr(), Py_TYPE(object.ptr())->tp_name);
+}
 
-// Returns the object, which is an instance of the class.
-PyObject *expect(PyObject *object, const Class &of, const char *name);
+// For handles and statuses. The other types follow.
+template <class Value>
+Value to(py::handle object, const char *name) {
+  return static_cast<Value>(object_of(expect(object, family<Value>, name)).handle);
+}
 
-// None is MPI_STATUS_IGNORE.
-MPI_Status *to_optional_status(PyObject *object, const char *name);
+using RankRange = std::array<int, 3>;
+
+// clang-format off
+template <> std::int64_t to(py::handle object, const char *name);
+template <> int to(py::handle object, const char *name);
+template <> bool to(py::handle object, const char *name);
+template <> void *to(py::handle object, const char *name);
+template <> std::string to(py::handle object, const char *name);
+template <> RankRange to(py::handle object, const char *name);
+// clang-format on
 
 // A tuple of the items, which stays as it is whatever other threads do.
-Ref to_tuple(PyObject *object, const char *name);
-std::span<PyObject *const> items_of(const Ref &tuple);
+py::tuple to_tuple(py::handle object, const char *name);
 
-template <typename Element>
-class Array {
- public:
-  Array() = default;
-  explicit Array(std::int64_t size);
-  Array(PyObject *sequence, const char *name);
+// Copies a NumPy array of 64-bit integers, and tells whether the object is one.
+bool copy_integers(py::handle object, std::vector<std::int64_t> &integers);
 
-  // Never null, since libraries refuse a null array even if it is empty.
-  Element *data() { return elements_.empty() ? &spare_ : elements_.data(); }
-  std::int64_t size() const { return static_cast<std::int64_t>(elements_.size()); }
-  Element &operator[](std::int64_t index) { return elements_[index]; }
-  void expect_size(std::int64_t expected, const char *name) const;
-  Ref to_list(std::int64_t count) const;
-  Ref to_list() const { return to_list(size()); }
+// Each item is converted as an `Item`. A negative size allows any.
+template <class Element, class Item = Element>
+std::vector<Element> to_vector(py::handle object, const char *name, std::int64_t size = -1) {
+  std::vector<Element> elements;
+  elements.reserve(1);  // libraries refuse a null array even if it is empty
+  bool is_copied = false;
+  if constexpr (std::is_same_v<Item, std::int64_t>) is_copied = copy_integers(object, elements);
+  if (!is_copied) {
+    const py::tuple items = to_tuple(object, name);
+    elements.reserve(items.size());
+    for (const py::handle item : items) elements.push_back(to<Item>(item, name));
+  }
+  if (size >= 0 && std::ssize(elements) != size) {
+    fail(PyExc_ValueError, "%s: expected %ld items, not %zu", name, size, elements.size());
+  }
+  return elements;
+}
 
- private:
-  std::vector<Element> elements_;
-  Element spare_{};
-};
+// The weights of a graph's edges: a sequence, None, MPI.UNWEIGHTED or MPI.WEIGHTS_EMPTY.
+const int *to_weights(py::handle object, const char *name, std::int64_t size,
+                      std::vector<int> &storage);
 
-struct RankRange {
-  int first_last_stride[3];
-};
+// MPI may have cut a long name in the middle of a character.
+inline py::object from_text(const char *text) {
+  return take(PyUnicode_DecodeUTF8(text, std::ssize(std::string_view(text)), "replace"));
+}
 
-extern template class Array<int>;
-extern template class Array<std::int64_t>;
-extern template class Array<MPI_Datatype>;
-extern template class Array<RankRange>;
-
-// The weights of a graph's edges: a sequence, or None for MPI_UNWEIGHTED.
-class Weights {
- public:
-  Weights(PyObject *object, const char *name);
-  const int *data();
-
- private:
-  Array<int> weights_;
-  bool is_weighted_;
-};
-
-Ref from_integer(std::int64_t value);
-Ref from_logical(int value);
-Ref from_text(const std::string &terminated);
-Ref tuple_of(std::initializer_list<PyObject *> items);
-
-// The closure of a property holds the methods that read and write it.
-using Method = PyObject *(PyObject *self, PyObject *const *args, Py_ssize_t count,
-                          PyObject *keywords);
-struct Accessors {
-  Method *get;
-  Method *set;
-};
-PyObject *get_property(PyObject *self, void *accessors);
-int set_property(PyObject *self, PyObject *value, void *accessors);
-
-inline PyCFunction as_function(Method *method) {
-  return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(method));
+// The first `count` elements, or None if that is MPI_UNDEFINED.
+template <class Element>
+py::object to_list(const std::vector<Element> &elements, std::int64_t count) {
+  if (count == MPI_UNDEFINED) return py::none();
+  py::list list;
+  for (const Element element : std::span(elements).first(count)) {
+    if constexpr (std::is_pointer_v<Element>) {
+      list.append(new_object(family<Element>.type, family<Element>, element));
+    } else {
+      list.append(element);
+    }
+  }
+  return list;
 }
 
 }  // namespace transom::python

@@ -1,6 +1,5 @@
 #include "blocking.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -63,12 +62,12 @@ void ReleasedGil::reacquire(PyThreadState *thread) {
 }
 
 void GilUntilWait::install_hook() {
-  auto *const set_hook =
-      reinterpret_cast<decltype(&MPIX_Set_wait_hook)>(dlsym(RTLD_DEFAULT, "MPIX_Set_wait_hook"));
+  if (!is_transom()) return;
   const auto hook = [] {
     if (GilUntilWait *holder = std::exchange(holder_, nullptr)) holder->thread_ = release();
   };
-  is_hooked_ = set_hook != nullptr && set_hook(hook) == MPI_SUCCESS;
+  using Setter = decltype(&MPIX_Set_wait_hook);
+  is_hooked_ = reinterpret_cast<Setter>(find_extension("MPIX_Set_wait_hook"))(hook) == MPI_SUCCESS;
 }
 
 void end_blocked_calls_on_interrupt() {

@@ -41,7 +41,7 @@ class ReleasedGil {
 // For a call with a fast path, which never waits. The library says when the call leaves that path.
 class GilUntilWait : ReleasedGil {
  public:
-  explicit GilUntilWait(std::int64_t bytes = 0) : ReleasedGil(!is_hooked_ || is_slow(bytes)) {
+  explicit GilUntilWait(std::int64_t bytes) : ReleasedGil(!is_hooked_ || is_slow(bytes)) {
     if (thread_ == nullptr) holder_ = this;
   }
   ~GilUntilWait() { holder_ = nullptr; }

@@ -1,37 +1,30 @@
 #include "bytes.hpp"
 
-#include <string_view>
-
+#include "arguments.hpp"
 #include "memory.hpp"
 
 namespace transom::python {
-namespace {
 
 // The layouts of DLPack 1.
 struct Tensor {
   void *data;
-  std::int32_t device_type;
-  std::int32_t device_id;
-  std::int32_t rank;
-  std::uint8_t type_code;
-  std::uint8_t bits;
+  std::int32_t device_type, device_id, rank;
+  std::uint8_t type_code, bits;
   std::uint16_t lanes;
-  const std::int64_t *shape;
-  const std::int64_t *strides;  // in items; null means C order
+  const std::int64_t *shape, *strides;  // in items; null strides mean C order
   std::uint64_t byte_offset;
 };
 
+namespace {
+
 struct VersionedTensor {
-  std::uint32_t major_version;
-  std::uint32_t minor_version;
-  void *context;
-  void (*deleter)(VersionedTensor *);
+  std::uint32_t major_version, minor_version;
+  void *context, *deleter;
   std::uint64_t flags;
   Tensor tensor;
 };
 
-constexpr std::uint64_t readonly_flag = 1;
-constexpr std::uint64_t copied_flag = 2;
+constexpr std::uint64_t readonly_or_copied = 1 | 2;
 
 // The CPU, and memory that CUDA or ROCm pinned or manages.
 bool is_on_host(std::int32_t device_type) {
@@ -48,37 +41,24 @@ bool is_contiguous(const Tensor &tensor, bool in_c_order) {
   return true;
 }
 
-Ref export_capsule(PyObject *object, const char *name) {
-  const Ref method = Ref::take(PyObject_GetAttrString(object, "__dlpack__"));
-  const Ref keywords = Ref::take(Py_BuildValue("{s:(ii)}", "max_version", 1, 0));
-  PyObject *capsule = PyObject_VectorcallDict(method.get(), nullptr, 0, keywords.get());
-  if (capsule == nullptr && PyErr_ExceptionMatches(PyExc_TypeError) != 0) {
-    PyErr_Clear();  // a producer from before DLPack 1
-    capsule = PyObject_CallNoArgs(method.get());
-  }
-  if (capsule == nullptr) blame(name);
-  return Ref::take(capsule);
+char code_of_tensor(const Tensor &tensor, std::int64_t item_size) {
+  constexpr std::string_view kinds = "iuf-ycb";
+  const char kind = tensor.type_code < kinds.size() ? kinds[tensor.type_code] : '-';
+  if (tensor.lanes == 2 && kind == 'f') return code_of('c', item_size);  // too wide for one lane
+  if (tensor.lanes != 1) return 0;
+  return kind == bfloat16_code && item_size == 2 ? kind : code_of(kind, item_size);
 }
 
-// The capsule stays unconsumed, so that its own destructor gives the tensor back. That may be
-// Python code, which must not see an exception on its way to the caller.
-struct ExportedTensor {
-  Ref array;
-  Ref capsule;
-
-  ~ExportedTensor() {
-    PyObject *type = nullptr;
-    PyObject *value = nullptr;
-    PyObject *traceback = nullptr;
-    PyErr_Fetch(&type, &value, &traceback);
-    capsule = Ref();
-    PyErr_Restore(type, value, traceback);
+py::object export_capsule(py::handle object, const char *name) try {
+  try {
+    return object.attr("__dlpack__")(py::arg("max_version") = py::make_tuple(1, 0));
+  } catch (const py::error_already_set &error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+    return object.attr("__dlpack__")();  // a producer from before DLPack 1
   }
-};
-
-bool is_sentinel_object(PyObject *object) {
-  if (PyObject_TypeCheck(object, memory_type) == 0) return false;
-  return reinterpret_cast<MemoryObject *>(object)->owner == Py_Ellipsis;
+} catch (py::error_already_set &error) {
+  error.restore();
+  blame(name);
 }
 
 bool holds_objects(std::string_view format) {
@@ -93,51 +73,53 @@ bool holds_objects(std::string_view format) {
 
 }  // namespace
 
-void Bytes::acquire(PyObject *object, const char *name, Access access) {
+char Bytes::foreign_code(PyObject *scalar_type) {
+  const std::string_view name = reinterpret_cast<PyTypeObject *>(scalar_type)->tp_name;
+  return name.ends_with("bfloat16") ? bfloat16_code : '\0';
+}
+
+void Bytes::acquire(py::handle object, const char *name, Access access) {
   if (acquire_array(object, access) >= 0) return;
-  if (object == Py_None) {
+  if (object.is_none()) {
     datatype = MPI_BYTE;
-  } else if (is_sentinel_object(object)) {
-    address = reinterpret_cast<MemoryObject *>(object)->address;
-    is_sentinel = true;
-  } else if (PyObject_CheckBuffer(object) != 0) {
+  } else if (const Memory *memory = as_memory(object)) {
+    *this = *memory;
+  } else if (PyObject_CheckBuffer(object.ptr()) != 0) {
     acquire_exported(object, name);
-  } else if (PyObject_HasAttrString(object, "__dlpack__") != 0) {
+  } else if (py::hasattr(object, "__dlpack__")) {
     acquire_dlpack(object, name);
-  } else if (PyObject_HasAttrString(object, "__cuda_array_interface__") != 0) {
-    const Ref view = import_name("transom.MPI._managed_memory", "view_on_host");
-    acquire(Ref::take(PyObject_CallFunction(view.get(), "Os", object, name)).get(), name, access);
+  } else if (py::hasattr(object, "__cuda_array_interface__")) {
+    const auto managed = py::module_::import("transom.MPI._managed_memory");
+    acquire(managed.attr("view_on_host")(object, name), name, access);
   } else {
     fail(PyExc_TypeError, "%s: expected a buffer or a DLPack array, not %s", name,
-         Py_TYPE(object)->tp_name);
+         Py_TYPE(object.ptr())->tp_name);
   }
   if (access == Access::write && is_readonly) {
     fail(PyExc_BufferError, "%s: the buffer is read-only, but this call writes to it", name);
   }
 }
 
-void Bytes::acquire_exported(PyObject *object, const char *name) {
-  PyObject *exported = PyMemoryView_FromObject(object);
-  if (exported == nullptr) blame(name);
-  owner = Ref::take(exported);
-  const Py_buffer &view = *PyMemoryView_GET_BUFFER(exported);
+void Bytes::acquire_exported(py::handle object, const char *name) {
+  owner = py::reinterpret_steal<py::object>(PyMemoryView_FromObject(object.ptr()));
+  if (!owner) blame(name);
+  const Py_buffer &view = *PyMemoryView_GET_BUFFER(owner.ptr());
   if (PyBuffer_IsContiguous(&view, 'A') == 0) {
     // Programs written for mpi4py catch the class that the exporter would have raised.
-    fail(Py_IS_TYPE(object, numpy_array_type) ? PyExc_ValueError : PyExc_BufferError,
+    fail(is_numpy_array(object) ? PyExc_ValueError : PyExc_BufferError,
          "%s: the buffer is not contiguous", name);
   }
-  if (holds_objects(view.format)) {
+  const std::string_view format = view.format;
+  if (holds_objects(format)) {
     fail(PyExc_TypeError, "%s: the buffer holds Python objects; pickle it with a lower-case method",
          name);
   }
   address = static_cast<char *>(view.buf);
   size = view.len;
   is_readonly = view.readonly != 0;
-  code = code_of_format(view.format, view.itemsize);
+  code = code_of_format(format, view.itemsize);
   datatype = element_of(code).datatype;
-  const std::string_view format = view.format;
-  if (PyBytes_Check(object) || PyByteArray_Check(object) ||
-      PyObject_TypeCheck(object, memory_type)) {
+  if (PyBytes_Check(object.ptr()) || PyByteArray_Check(object.ptr())) {
     datatype = MPI_BYTE;
   } else if (format == "c" || format == "s" || format == "1s") {
     datatype = MPI_CHAR;
@@ -146,23 +128,23 @@ void Bytes::acquire_exported(PyObject *object, const char *name) {
   }
 }
 
-void Bytes::acquire_dlpack(PyObject *object, const char *name) {
-  auto *exported = new ExportedTensor{Ref::share(object), export_capsule(object, name)};
-  owner = own(exported);
-  const Ref &capsule = exported->capsule;
+const Tensor &Bytes::acquire_dlpack(py::handle object, const char *name) {
+  // The capsule stays unconsumed, so that its own destructor gives the tensor back. That may be
+  // Python code, which pybind11's capsule shields from an exception on its way to the caller.
+  const py::object capsule = export_capsule(object, name);
+  owner = own(new py::tuple(py::make_tuple(object, capsule)));
   const Tensor *tensor = nullptr;
-  if (PyCapsule_IsValid(capsule.get(), "dltensor_versioned") != 0) {
-    const auto *versioned =
-        static_cast<VersionedTensor *>(PyCapsule_GetPointer(capsule.get(), "dltensor_versioned"));
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
+    const auto *versioned = py::capsule(capsule).get_pointer<VersionedTensor>();
     if (versioned->major_version != 1) {
       fail(PyExc_BufferError, "%s: DLPack version %u is unknown", name, versioned->major_version);
     }
-    is_readonly = (versioned->flags & (readonly_flag | copied_flag)) != 0;
+    is_readonly = (versioned->flags & readonly_or_copied) != 0;
     tensor = &versioned->tensor;
-  } else if (PyCapsule_IsValid(capsule.get(), "dltensor") != 0) {
-    tensor = static_cast<Tensor *>(PyCapsule_GetPointer(capsule.get(), "dltensor"));
+  } else if (PyCapsule_IsValid(capsule.ptr(), "dltensor") != 0) {
+    tensor = py::capsule(capsule).get_pointer<Tensor>();
   } else {
-    fail(PyExc_BufferError, "%s: __dlpack__ gave %R, not a tensor", name, capsule.get());
+    fail(PyExc_BufferError, "%s: __dlpack__ gave %R, not a tensor", name, capsule.ptr());
   }
   if (!is_on_host(tensor->device_type)) {
     fail(PyExc_BufferError, "%s: the array is on DLPack device type %d, not in host memory", name,
@@ -171,8 +153,9 @@ void Bytes::acquire_dlpack(PyObject *object, const char *name) {
   if (tensor->rank < 0 || (tensor->rank > 0 && tensor->shape == nullptr)) {
     fail(PyExc_BufferError, "%s: the DLPack tensor has no valid shape", name);
   }
-  const std::int64_t item_size = (tensor->bits * tensor->lanes + 7) / 8;
-  size = item_size;
+  size = (tensor->bits * tensor->lanes + 7) / 8;
+  code = code_of_tensor(*tensor, size);
+  datatype = element_of(code).datatype;
   for (int axis = 0; axis < tensor->rank; ++axis) {
     if (tensor->shape[axis] < 0) fail(PyExc_BufferError, "%s: axis %d is negative", name, axis);
     size *= tensor->shape[axis];
@@ -182,13 +165,17 @@ void Bytes::acquire_dlpack(PyObject *object, const char *name) {
     fail(PyExc_BufferError, "%s: the buffer is not contiguous", name);
   }
   address = static_cast<char *>(tensor->data) + tensor->byte_offset;
-  constexpr std::string_view kinds = "iuf--cb";
-  if (tensor->lanes == 1 && tensor->type_code < kinds.size()) {
-    code = code_of(kinds[tensor->type_code], item_size);
-  } else if (tensor->lanes == 2 && tensor->type_code == kinds.find('f')) {
-    code = code_of('c', item_size);  // how 256 bits, too many for one lane, are spelt
-  }
-  datatype = element_of(code).datatype;
+  return *tensor;
+}
+
+py::tuple view_tensor(py::handle object, const char *name) {
+  Bytes bytes;
+  const Tensor &tensor = bytes.acquire_dlpack(object, name);
+  if (bytes.is_readonly) fail(PyExc_ValueError, "%s: it must be writable", name);
+  return py::make_tuple(
+      new_buffer(bytes.address, bytes.size, bytes.owner), bytes.code,
+      to_list<std::int64_t>({tensor.shape, tensor.shape + tensor.rank}, tensor.rank),
+      tensor.strides == nullptr || is_contiguous(tensor, true));
 }
 
 }  // namespace transom::python

@@ -1,49 +1,78 @@
 #pragma once
 
+#include <pybind11/numpy.h>
+
 #include "elements.hpp"
-#include "numpy_array.hpp"
 
 namespace transom::python {
 
 enum class Access : bool { read, write };
 
+// Null until the program first passes an array, so that transom.MPI does not import NumPy.
+inline PyTypeObject *numpy_array_type = nullptr;
+
+// Whether the object is NumPy's array, and not of a subclass.
+inline bool is_numpy_array(py::handle object) {
+  PyTypeObject *type = Py_TYPE(object.ptr());
+  if (numpy_array_type == nullptr && std::string_view(type->tp_name) == "numpy.ndarray") {
+    numpy_array_type = type;
+  }
+  return type == numpy_array_type;
+}
+
 // The contiguous memory of a buffer-protocol or DLPack object, valid while `owner` lives.
 struct Bytes {
   char *address = nullptr;
   std::int64_t size = 0;
-  Ref owner;
+  py::object owner;
   MPI_Datatype datatype = nullptr;  // the one that its items imply, if any
   char code = 0;                    // of its Element
   bool is_readonly = false;
   bool is_sentinel = false;  // MPI.BOTTOM, MPI.IN_PLACE or MPI.BUFFER_AUTOMATIC
 
   Bytes() = default;
-  Bytes(PyObject *object, const char *name, Access access) { acquire(object, name, access); }
+  Bytes(py::handle object, const char *name, Access access) { acquire(object, name, access); }
 
   // None is an empty buffer.
-  void acquire(PyObject *object, const char *name, Access access);
+  void acquire(py::handle object, const char *name, Access access);
 
-  // The fast path, which gives the number of items. It gives -1 for all but a NumPy array of
-  // numbers that allows the access.
-  [[gnu::always_inline]] std::int64_t acquire_array(PyObject *object, Access access) {
-    const NumpyArray *array = as_plain_array(object);
-    if (array == nullptr) return -1;
-    const Element &element = element_of(array->dtype->code);
-    is_readonly = (array->flags & NumpyArray::writable) == 0;
-    if (element.datatype == nullptr || (access == Access::write && is_readonly)) return -1;
+  // The fast path, many times faster than the buffer protocol, which gives the number of items.
+  // It gives -1 for all but a contiguous NumPy array of native numbers that allows the access.
+  [[gnu::always_inline]] std::int64_t acquire_array(py::handle object, Access access) {
+    if (!is_numpy_array(object)) return -1;
+    const auto *array = py::detail::array_proxy(object.ptr());
+    const auto *dtype = py::detail::array_descriptor_proxy(array->descr);
+    constexpr int first_foreign_type = 24;  // whose code, given by another package, may be any
+    code = dtype->type_num < first_foreign_type ? dtype->type : foreign_code(dtype->typeobj);
+    is_readonly = (array->flags & py::detail::npy_api::NPY_ARRAY_WRITEABLE_) == 0;
+    datatype = element_of(code).datatype;
+    if (datatype == nullptr || dtype->byteorder == (PY_LITTLE_ENDIAN ? '>' : '<') ||
+        (array->flags & (py::array::c_style | py::array::f_style)) == 0 ||
+        (access == Access::write && is_readonly)) {
+      return -1;
+    }
     std::int64_t count = 1;
-    for (int axis = 0; axis < array->rank; ++axis) count *= array->shape[axis];
+    for (int axis = 0; axis < array->nd; ++axis) count *= array->dimensions[axis];
     address = array->data;
-    size = count * element.size;
-    owner = Ref::share(object);
-    datatype = element.datatype;
-    code = array->dtype->code;
+    size = count * element_of(code).size;
+    owner = py::reinterpret_borrow<py::object>(object);
     return count;
   }
 
  private:
-  void acquire_exported(PyObject *object, const char *name);
-  void acquire_dlpack(PyObject *object, const char *name);
+  static char foreign_code(PyObject *scalar_type);
+  void acquire_exported(py::handle object, const char *name);
+  const struct Tensor &acquire_dlpack(py::handle object, const char *name);
+  friend py::tuple view_tensor(py::handle object, const char *name);
 };
+
+// Of a writable DLPack array: a buffer, its items' code, its shape, and whether that is in C order.
+py::tuple view_tensor(py::handle object, const char *name);
+
+// A capsule that owns the value.
+template <class Value>
+py::object own(Value *value) {
+  return py::capsule(value, [](void *owned) { delete static_cast<Value *>(owned); });
+}
 
 }  // namespace transom::python

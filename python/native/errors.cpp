@@ -2,35 +2,18 @@
 
 #include <dlfcn.h>
 
-#include <cstdarg>
-#include <exception>
-#include <stdexcept>
+#include "arguments.hpp"
+#include "exit.hpp"
 
 namespace transom::python {
 
-void fail(PyObject *exception, const char *format, ...) {
-  va_list values;
-  va_start(values, format);
-  PyErr_FormatV(exception, format, values);
-  va_end(values);
-  throw PythonError{};
-}
-
 void blame(const char *argument) {
+  py::error_already_set error;
   // Other classes may not be constructible from one message.
   for (PyObject *known : {PyExc_TypeError, PyExc_ValueError, PyExc_BufferError}) {
-    if (!PyErr_ExceptionMatches(known)) continue;
-    PyObject *type = nullptr;
-    PyObject *value = nullptr;
-    PyObject *traceback = nullptr;
-    PyErr_Fetch(&type, &value, &traceback);
-    PyErr_NormalizeException(&type, &value, &traceback);
-    const Ref cause = Ref::take(value);
-    Py_DECREF(type);
-    Py_XDECREF(traceback);
-    fail(known, "%s: %S", argument, cause.get());
+    if (error.matches(known)) fail(known, "%s: %S", argument, error.value().ptr());
   }
-  throw PythonError{};
+  throw std::move(error);
 }
 
 void fail_with_code(int error_code) {
@@ -38,32 +21,23 @@ void fail_with_code(int error_code) {
   char text[MPI_MAX_ERROR_STRING + 1] = "";
   int length = 0;
   MPI_Error_string(error_code, text, &length);
-  const Ref explanation = Ref::take(PyUnicode_DecodeUTF8(text, length, "replace"));
-  const Ref type = import_name("transom.MPI._exception", "Exception");
-  const Ref error =
-      Ref::take(PyObject_CallFunction(type.get(), "iO", error_code, explanation.get()));
-  PyErr_SetObject(type.get(), error.get());
-  throw PythonError{};
+  PyErr_SetObject(exception_class.ptr(), exception_class(error_code, from_text(text)).ptr());
+  throw py::error_already_set();
 }
 
-PyObject *translate_exception() noexcept {
+int call_back(const std::function<void()> &body) {
+  if (has_interpreter_ended()) return MPI_SUCCESS;
+  const py::gil_scoped_acquire gil;
   try {
-    throw;
-  } catch (const PythonError &) {
-    return nullptr;
-  } catch (const std::bad_alloc &) {
-    return PyErr_NoMemory();
-  } catch (const std::length_error &) {
-    return PyErr_NoMemory();
-  } catch (const std::exception &error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
-    return nullptr;
+    body();
+    return MPI_SUCCESS;
+  } catch (const py::error_already_set &error) {
+    PyErr_Display(error.type().ptr(), error.value().ptr(), error.trace().ptr());
+    return error.matches(exception_class) ? int{py::int_(error.value())} : MPI_ERR_OTHER;
   }
 }
 
-Ref import_name(const char *module, const char *name) {
-  return Ref::take(PyObject_GetAttrString(Ref::take(PyImport_ImportModule(module)).get(), name));
-}
+bool is_transom() { return dlsym(RTLD_DEFAULT, "MPIX_Set_wait_hook") != nullptr; }
 
 void *find_extension(const char *name) {
   void *function = dlsym(RTLD_DEFAULT, name);

@@ -1,18 +1,23 @@
 #pragma once
 
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
 #include <mpi.h>
+#include <pybind11/pybind11.h>
 
+#include <functional>
 #include <utility>
 
 namespace transom::python {
 
-// Thrown once Python's error indicator is set.
-struct PythonError {};
+namespace py = pybind11;
+
+inline py::handle exception_class;
 
 // The format is that of PyUnicode_FromFormat.
-[[noreturn, gnu::cold]] void fail(PyObject *exception, const char *format, ...);
+template <class... Values>
+[[noreturn, gnu::cold]] void fail(PyObject *exception, const char *format, Values... values) {
+  PyErr_Format(exception, format, values...);
+  throw py::error_already_set();
+}
 
 // Raises the pending exception again, with the name of the argument in front of its message.
 [[noreturn, gnu::cold]] void blame(const char *argument);
@@ -20,52 +25,29 @@ struct PythonError {};
 [[noreturn, gnu::cold]] void fail_with_code(int error_code);
 
 inline void check(int error_code) {
-  if (error_code != MPI_SUCCESS) [[unlikely]] {
-    fail_with_code(error_code);
-  }
+  if (error_code != MPI_SUCCESS) fail_with_code(error_code);
 }
 
-// Call this from a catch block. It sets Python's error indicator and returns null.
-[[gnu::cold]] PyObject *translate_exception() noexcept;
-
-// An owned reference, or null.
-class Ref {
- public:
-  Ref() = default;
-  Ref(Ref &&other) noexcept : object_(other.release()) {}
-  Ref &operator=(Ref other) noexcept {
-    std::swap(object_, other.object_);
-    return *this;
-  }
-  ~Ref() { Py_XDECREF(object_); }
-
-  // Takes the result of a Python call, which is null if that call raised.
-  static Ref take(PyObject *object) {
-    if (object == nullptr) throw PythonError{};
-    return Ref(object);
-  }
-  static Ref share(PyObject *object) { return Ref(Py_XNewRef(object)); }
-
-  PyObject *get() const { return object_; }
-  PyObject *release() { return std::exchange(object_, nullptr); }
-
- private:
-  explicit Ref(PyObject *object) : object_(object) {}
-  PyObject *object_ = nullptr;
-};
-
-// A capsule that owns the value.
-template <typename Value>
-Ref own(Value *value) {
-  PyObject *capsule = PyCapsule_New(value, nullptr, [](PyObject *self) {
-    delete static_cast<Value *>(PyCapsule_GetPointer(self, nullptr));
-  });
-  if (capsule == nullptr) delete value;
-  return Ref::take(capsule);
+// Owns the result of a CPython function, which is null if that raised.
+inline py::object take(PyObject *result) {
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
 }
 
-// Looks up a name in a module of the package, such as "transom.MPI._exception".
-Ref import_name(const char *module, const char *name);
+// Runs the body of a function that CPython calls without pybind11, as it does the timed ones.
+template <class Body>
+[[gnu::always_inline]] inline PyObject *guarded(Body body) try {
+  return body().release().ptr();
+} catch (...) {
+  py::detail::translate_exception(std::current_exception());
+  return nullptr;
+}
+
+// Runs Python code for MPI, on any thread. An exception is printed, and becomes the error code.
+int call_back(const std::function<void()> &body);
+
+// Whether the library is this project's, and not another of the standard ABI.
+bool is_transom();
 
 // Finds an MPIX_ function, which another MPI's library may lack.
 void *find_extension(const char *name);

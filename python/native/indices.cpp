@@ -4,14 +4,20 @@
 #include <bit>
 #include <complex>
 #include <cstring>
-#include <stdexcept>
-#include <string>
-#include <vector>
+#include <span>
 
-#include "elements.hpp"
+#include "blocking.hpp"
+#include "bytes.hpp"
 
 namespace transom::python {
 namespace {
+
+struct IndexedValues {
+  std::span<const std::int64_t> indices;  // each from -length to length - 1
+  const char *values;
+  std::int64_t value_stride;  // in bytes; 0 repeats one value
+  std::int64_t length;
+};
 
 template <typename Number>
 struct Add {
@@ -32,11 +38,6 @@ struct Replace {
   void merge(char *into, const char *from) const { std::memcpy(into, from, item_size); }
 };
 
-[[noreturn]] void fail_index(std::int64_t index, std::int64_t length) {
-  throw std::out_of_range("index " + std::to_string(index) + " is out of bounds for " +
-                          std::to_string(length) + " elements");
-}
-
 template <typename Operation>
 std::int64_t merge(const IndexedValues &input, Operation operation, std::int64_t *indices,
                    char *values) {
@@ -52,7 +53,10 @@ std::int64_t merge(const IndexedValues &input, Operation operation, std::int64_t
   for (const std::int64_t given : input.indices) {
     const std::int64_t index = given < 0 ? given + input.length : given;
     const auto key = static_cast<std::uint64_t>(index);
-    if (key >= length) fail_index(given, input.length);
+    if (key >= length) {
+      throw std::out_of_range("index " + std::to_string(given) + " is out of bounds for " +
+                              std::to_string(length) + " elements");
+    }
     std::uint64_t slot = key;
     if (length > capacity) {
       slot = key * golden_ratio >> shift;
@@ -73,40 +77,35 @@ std::int64_t merge(const IndexedValues &input, Operation operation, std::int64_t
 
 }  // namespace
 
-std::int64_t merge_repeats(const IndexedValues &input, char code, std::int64_t *indices,
-                           char *values) {
-  if (!std::in_range<std::int32_t>(input.indices.size())) {
-    throw std::length_error("one call takes fewer than 2**31 indices");
-  }
-  const auto run = [&](auto operation) { return merge(input, operation, indices, values); };
+std::int64_t merge_repeats(py::handle indices, py::handle values, std::int64_t item_size,
+                           std::int64_t length, py::handle out_indices, py::handle out_values,
+                           bool adds) {
+  const Bytes keys(indices, "indices", Access::read), items(values, "values", Access::read);
+  const Bytes merged_keys(out_indices, "out_indices", Access::write);
+  const Bytes merged_items(out_values, "out_values", Access::write);
+  const std::span all(reinterpret_cast<std::int64_t *>(keys.address), keys.size / 8);
+  if (all.size() > INT32_MAX) throw py::value_error("one call takes fewer than 2**31 indices");
+  const IndexedValues input{all, items.address, items.size == item_size ? 0 : item_size, length};
+  const auto run = [&](auto operation) {
+    auto *const distinct = reinterpret_cast<std::int64_t *>(merged_keys.address);
+    return merge(input, operation, distinct, merged_items.address);
+  };
+  const ReleasedGil released(is_slow(keys.size));
+  if (!adds) return run(Replace{item_size});
   // Unsigned addition wraps around, and gives the same bits as signed addition would.
-  const char kind = element_of(code).kind;
-  switch (kind == 'i' || kind == 'u' ? code_of('u', input.item_size) : code) {
-    case 'B':
-      return run(Add<std::uint8_t>{});
-    case 'H':
-      return run(Add<std::uint16_t>{});
-    case 'I':
-      return run(Add<std::uint32_t>{});
-    case 'L':
-      return run(Add<std::uint64_t>{});
-    case 'f':
-      return run(Add<float>{});
-    case 'd':
-      return run(Add<double>{});
-    case 'g':
-      return run(Add<long double>{});
-    case 'F':
-      return run(Add<std::complex<float>>{});
-    case 'D':
-      return run(Add<std::complex<double>>{});
-    case 'G':
-      return run(Add<std::complex<long double>>{});
-    case 0:
-      return run(Replace{input.item_size});
-    default:
-      throw std::invalid_argument("these elements cannot be added");
-  }
+  const char kind = element_of(items.code).kind;
+  const char code = kind == 'i' || kind == 'u' ? code_of('u', item_size) : items.code;
+  if (code == 'B') return run(Add<std::uint8_t>{});
+  if (code == 'H') return run(Add<std::uint16_t>{});
+  if (code == 'I') return run(Add<std::uint32_t>{});
+  if (code == 'L') return run(Add<std::uint64_t>{});
+  if (code == 'f') return run(Add<float>{});
+  if (code == 'd') return run(Add<double>{});
+  if (code == 'g') return run(Add<long double>{});
+  if (code == 'F') return run(Add<std::complex<float>>{});
+  if (code == 'D') return run(Add<std::complex<double>>{});
+  if (code == 'G') return run(Add<std::complex<long double>>{});
+  throw py::type_error("these elements cannot be added");
 }
 
 }  // namespace transom::python

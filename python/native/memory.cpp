@@ -1,88 +1,91 @@
 #include "memory.hpp"
 
-#include <structmember.h>
+#include "objects.hpp"
 
 namespace transom::python {
 namespace {
 
-MemoryObject &memory_of(PyObject *self) { return *reinterpret_cast<MemoryObject *>(self); }
+using namespace py::literals;
 
-PyObject *construct(PyTypeObject *type, PyObject *args, PyObject * /*keywords*/) {
-  unsigned long address = 0;
-  Py_ssize_t size = 0;
-  int is_readonly = 0;
-  PyObject *owner = nullptr;
-  if (PyArg_ParseTuple(args, "knpO", &address, &size, &is_readonly, &owner) == 0) return nullptr;
-  PyObject *self = type->tp_alloc(type, 0);
-  if (self == nullptr) return nullptr;
-  MemoryObject &memory = memory_of(self);
+struct Buffer : Memory {};
+
+py::handle memory_class;
+
+template <class Kind>
+Kind over(std::uintptr_t address, std::int64_t size, py::object owner, bool is_readonly) {
+  Kind memory;
   memory.address = reinterpret_cast<char *>(address);
   memory.size = size;
-  memory.owner = Py_NewRef(owner);
-  memory.is_readonly = is_readonly != 0;
-  return self;
+  memory.owner = std::move(owner);
+  memory.datatype = MPI_BYTE;
+  memory.is_readonly = is_readonly;
+  memory.is_sentinel = std::is_same_v<Kind, Memory>;
+  return memory;
 }
 
-void destroy(PyObject *self) {
-  Py_XDECREF(memory_of(self).owner);
-  PyTypeObject *type = Py_TYPE(self);
-  type->tp_free(self);
-  Py_DECREF(type);
+Buffer view_of(py::handle object, const char *name, bool is_written) {
+  const Bytes bytes(object, name, is_written ? Access::write : Access::read);
+  const auto address = reinterpret_cast<std::uintptr_t>(bytes.address);
+  return over<Buffer>(address, bytes.size, bytes.owner, bytes.is_readonly);
 }
 
-void drop_owner_if_unused(MemoryObject &memory) {
-  if (memory.is_released && memory.exports == 0) Py_CLEAR(memory.owner);
+// A released buffer keeps its owner until its last export ends.
+void drop_owner_if_unused(Memory &memory) {
+  if (memory.address == nullptr && memory.exports == 0) memory.owner = py::object();
 }
 
-int begin_export(PyObject *self, Py_buffer *view, int flags) {
-  MemoryObject &memory = memory_of(self);
-  const int result = PyBuffer_FillInfo(view, self, memory.address, memory.size,
-                                       static_cast<int>(memory.is_readonly), flags);
-  if (result == 0) ++memory.exports;
-  return result;
-}
-
-void end_export(PyObject *self, Py_buffer * /*view*/) {
-  --memory_of(self).exports;
-  drop_owner_if_unused(memory_of(self));
-}
-
-PyObject *release(PyObject *self, PyObject * /*unused*/) {
-  MemoryObject &memory = memory_of(self);
-  memory.address = nullptr;
-  memory.size = 0;
-  memory.is_readonly = false;
-  memory.is_released = true;
-  drop_owner_if_unused(memory);
-  Py_RETURN_NONE;
+// pybind11's own buffer protocol does not tell when an export ends.
+void add_buffer_protocol(PyHeapTypeObject *type) {
+  type->ht_type.tp_as_buffer = &type->as_buffer;
+  type->as_buffer.bf_getbuffer = [](PyObject *self, Py_buffer *view, int flags) {
+    Memory &memory = *as_memory(self);
+    const int result =
+        PyBuffer_FillInfo(view, self, memory.address, memory.size, memory.is_readonly, flags);
+    if (result == 0) ++memory.exports;
+    return result;
+  };
+  type->as_buffer.bf_releasebuffer = [](PyObject *self, Py_buffer * /*view*/) {
+    --as_memory(self)->exports;
+    drop_owner_if_unused(*as_memory(self));
+  };
 }
 
 }  // namespace
 
-PyTypeObject *memory_type = nullptr;
+Memory *as_memory(py::handle object) {
+  return is_instance(object, memory_class) ? object.cast<Memory *>() : nullptr;
+}
 
-void add_memory_type(PyObject *module) {
-  static PyMemberDef members[] = {
-      {"address", T_ULONG, offsetof(MemoryObject, address), READONLY, "Of the first byte."},
-      {"nbytes", T_PYSSIZET, offsetof(MemoryObject, size), READONLY, "The length in bytes."},
-      {"readonly", T_BOOL, offsetof(MemoryObject, is_readonly), READONLY, nullptr},
-      {"_owner", T_OBJECT, offsetof(MemoryObject, owner), READONLY, nullptr},
-      {}};
-  static PyMethodDef methods[] = {
-      {"release", release, METH_NOARGS,
-       "release($self, /)\n--\n\nEmpties the buffer. Views made earlier stay valid."},
-      {}};
-  PyType_Slot slots[] = {{Py_tp_new, reinterpret_cast<void *>(construct)},
-                         {Py_tp_dealloc, reinterpret_cast<void *>(destroy)},
-                         {Py_bf_getbuffer, reinterpret_cast<void *>(begin_export)},
-                         {Py_bf_releasebuffer, reinterpret_cast<void *>(end_export)},
-                         {Py_tp_members, members},
-                         {Py_tp_methods, methods},
-                         {}};
-  PyType_Spec spec{"transom._native.Memory", sizeof(MemoryObject), 0,
-                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
-  memory_type = reinterpret_cast<PyTypeObject *>(Ref::take(PyType_FromSpec(&spec)).release());
-  if (PyModule_AddType(module, memory_type) != 0) throw PythonError{};
+py::object new_buffer(void *address, std::int64_t size, py::object owner) {
+  const auto start = reinterpret_cast<std::uintptr_t>(address);
+  return py::cast(over<Buffer>(start, size, std::move(owner), false));
+}
+
+void add_memory_classes(py::module_ &module) {
+  const auto address = [](const Memory &self) { return std::uintptr_t(self.address); };
+  const auto owner = [](const Buffer &self) { return self.owner ? self.owner : py::none(); };
+  const auto release = [](Buffer &self) {
+    static_cast<Bytes &>(self) = over<Buffer>(0, 0, self.owner, false);
+    drop_owner_if_unused(self);
+  };
+  memory_class =
+      py::class_<Memory>(module, "Memory", py::custom_type_setup(add_buffer_protocol))
+          .def(py::init([](std::uintptr_t special) { return over<Memory>(special, 0, {}, false); }))
+          .def_property_readonly("address", address, "Of the first byte.")
+          .def_readonly("nbytes", &Memory::size, "The length in bytes.")
+          .def_readonly("readonly", &Memory::is_readonly);
+  py::class_<Buffer, Memory>(module, "buffer", py::custom_type_setup(add_buffer_protocol),
+                             "A range of bytes. It keeps the object that owns them alive.")
+      .def(py::init([] { return over<Buffer>(0, 0, {}, false); }))
+      .def(py::init([](const py::handle buf) {
+        if (buf.is_none()) fail(PyExc_TypeError, "%s: expected a buffer, not None", "buf");
+        return view_of(buf, "buf", false);
+      }))
+      .def_static("_of", view_of)
+      .def_static("_over", over<Buffer>, "address"_a, "nbytes"_a, "owner"_a, "readonly"_a = false)
+      .def_property_readonly("_owner", owner)
+      .def("release", release, "Empties the buffer. Views made earlier stay valid.")
+      .attr("__module__") = "transom.MPI";
 }
 
 }  // namespace transom::python

@@ -1,22 +1,19 @@
 #pragma once
 
-#include "errors.hpp"
+#include "bytes.hpp"
 
 namespace transom::python {
 
 // A range of bytes with the buffer protocol: the base of MPI.buffer, MPI.BOTTOM and their kin.
-struct MemoryObject {
-  PyObject header;
-  char *address;
-  Py_ssize_t size;
-  PyObject *owner;  // keeps the range valid
-  Py_ssize_t exports;
-  bool is_readonly;
-  bool is_released;
+struct Memory : Bytes {
+  int exports = 0;
 };
 
-extern PyTypeObject *memory_type;
+// Null for an object of another class.
+Memory *as_memory(py::handle object);
 
-void add_memory_type(PyObject *module);
+py::object new_buffer(void *address, std::int64_t size, py::object owner);
+
+void add_memory_classes(py::module_ &module);
 
 }  // namespace transom::python

@@ -2,205 +2,160 @@
 
 #include <structmember.h>
 
-#include <cstring>
-#include <vector>
+#include <map>
 
+#include "arguments.hpp"
 #include "requests.hpp"
 
 namespace transom::python {
 namespace {
 
-PyTypeObject *handle_type = nullptr;
+std::vector<const Family *> families;
 
-// The class just below Handle that `type` derives from, such as Comm for a Cartcomm.
-const Class *family_of(PyTypeObject *type) {
-  for (const Class *candidate : classes) {
-    if (PyType_IsSubtype(type, candidate->base) != 0) return candidate;
+// What shared handles keep. It outlives the interpreter, since other ranks may still reach it.
+auto &kept_by_handle = *new std::map<std::pair<const Family *, void *>, py::object>;
+
+const Family &family_of(py::handle type) {
+  for (const Family *candidate : families) {
+    if (PyObject_IsSubclass(type.ptr(), candidate->type.ptr()) == 1) return *candidate;
   }
-  return nullptr;
+  fail(PyExc_TypeError, "%R is abstract", type.ptr());
 }
 
-// Both Comm(other) and Comm(comm=other) are accepted.
-PyObject *copied_object(PyTypeObject *type, const Class &family, PyObject *args, PyObject *named) {
-  PyObject *source = PyTuple_GET_SIZE(args) > 0 ? PyTuple_GET_ITEM(args, 0) : Py_None;
-  Py_ssize_t count = PyTuple_GET_SIZE(args);
-  PyObject *key = nullptr;
-  for (Py_ssize_t at = 0; named != nullptr && PyDict_Next(named, &at, &key, &source) != 0;) ++count;
-  if (count > 1) fail(PyExc_TypeError, "%s() takes one argument at most", type->tp_name);
-  if (source == Py_None) return nullptr;
-  if (!is_instance(source, family)) {
-    fail(PyExc_TypeError, "%s() expects a %s, not %s", type->tp_name, family.name,
-         Py_TYPE(source)->tp_name);
+// Both Comm(other) and Comm(comm=other) make another object for the same handle.
+py::object construct(py::handle type, py::handle args, py::handle named) {
+  const Family &of = family_of(type);
+  py::object made = new_object(type, of, of.null);
+  if (Py_SIZE(args.ptr()) == 0 && !named) return made;
+  py::list given(py::reinterpret_borrow<py::object>(args));
+  if (named) given.attr("extend")(named.attr("values")());
+  if (given.size() > 1) fail(PyExc_TypeError, "%R takes one argument at most", type.ptr());
+  if (py::len(given) == 0 || given[0].is_none()) return made;
+  Object &original = object_of(expect(given[0], of, "the argument"));
+  if (of.null == nullptr) {
+    object_of(made).status = original.status;
+    return made;
   }
-  return source;
+  made.attr("_require_kind_of")(given[0]);
+  share(original);
+  return wrap(type, of, original.handle);
 }
 
-PyObject *construct(PyTypeObject *type, PyObject *args, PyObject *named) try {
-  const Class *family = family_of(type);
-  if (family == nullptr) fail(PyExc_TypeError, "%s is abstract", type->tp_name);
-  PyObject *source = copied_object(type, *family, args, named);
-  if (family == &status_class) {
-    Ref status = new_status(type);
-    if (source != nullptr) *status_of(status.get()) = *status_of(source);
-    return status.release();
-  }
-  Ref result = new_handle(type, family->null);
-  if (source != nullptr) {
-    HandleObject &copy = object_of(result.get());
-    HandleObject &original = object_of(source);
-    copy.handle = original.handle;
-    copy.kept = Py_XNewRef(original.kept);
-    copy.pending = original.pending;
-    copy.has_alias = original.has_alias = true;
-  }
-  return result.release();
-} catch (...) {
-  return translate_exception();
+PyObject *construct_slot(PyObject *type, PyObject *args, PyObject *named) {
+  return guarded([&] { return construct(type, args, named); });
 }
 
-void destroy_handle(PyObject *self) {
-  HandleObject &object = object_of(self);
+void destroy(PyObject *self) {
+  Object &object = object_of(self);
   if (object.weak_references != nullptr) PyObject_ClearWeakRefs(self);
-  const bool is_request = object.kept != nullptr && is_instance(self, request_class);
-  if (is_request && !object.has_alias) abandon_request(object);
-  // An alias may complete the request at any time, so its buffers can never be shown to be unused.
-  if (!is_request || object.handle == MPI_REQUEST_NULL) Py_XDECREF(object.kept);
+  const bool is_only_owner = object.kept != nullptr && !object.is_shared;
+  if (is_only_owner && object.family == &family<MPI_Request>) abandon_request(object);
+  Py_XDECREF(object.kept);
+  Py_XDECREF(object.exported);
   PyTypeObject *type = Py_TYPE(self);
   type->tp_free(self);
   Py_DECREF(type);
 }
 
-PyObject *compare_handles(PyObject *self, PyObject *other, int operation) {
-  if ((operation != Py_EQ && operation != Py_NE) ||
-      !is_instance(other, *family_of(Py_TYPE(self)))) {
+PyObject *compare(PyObject *self, PyObject *other, int operation) {
+  const Object &object = object_of(self);
+  if ((operation != Py_EQ && operation != Py_NE) || !is_instance(other, object.family->type)) {
     Py_RETURN_NOTIMPLEMENTED;
   }
-  const bool is_equal = object_of(self).handle == object_of(other).handle;
-  return PyBool_FromLong(static_cast<long>(is_equal == (operation == Py_EQ)));
+  Py_RETURN_RICHCOMPARE(object.handle, object_of(other).handle, operation);
 }
 
-int is_not_null(PyObject *self) {
-  return static_cast<int>(object_of(self).handle != family_of(Py_TYPE(self))->null);
-}
+int is_not_null(PyObject *self) { return object_of(self).handle != object_of(self).family->null; }
 
 PyObject *get_handle(PyObject *self, void * /*unused*/) {
-  object_of(self).has_alias = true;
+  share(object_of(self));
   return PyLong_FromVoidPtr(object_of(self).handle);
-}
-
-PyObject *from_handle(PyObject *type, PyObject *value) try {
-  void *handle = PyLong_AsVoidPtr(value);
-  if (PyErr_Occurred() != nullptr) blame("handle");
-  if (family_of(reinterpret_cast<PyTypeObject *>(type)) == nullptr) {
-    fail(PyExc_TypeError, "%R is abstract", type);
-  }
-  Ref result = new_handle(reinterpret_cast<PyTypeObject *>(type), handle);
-  object_of(result.get()).has_alias = true;
-  return result.release();
-} catch (...) {
-  return translate_exception();
-}
-
-int export_window(PyObject *self, Py_buffer *view, int flags) {
-  PyObject *memory = PyObject_CallMethod(self, "_export", nullptr);
-  if (memory == nullptr) return -1;
-  const int result = PyObject_GetBuffer(memory, view, flags);
-  Py_DECREF(memory);
-  return result;
-}
-
-template <typename Pointer>
-PyType_Slot slot(int id, Pointer *pointer) {
-  return {id, reinterpret_cast<void *>(pointer)};
-}
-
-PyTypeObject *add_type(PyObject *module, const char *name, int size, PyTypeObject *parent,
-                       std::vector<PyType_Slot> slots) {
-  slots.push_back({});
-  PyType_Spec spec{name, size, 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
-  Ref type = Ref::take(PyType_FromSpecWithBases(&spec, reinterpret_cast<PyObject *>(parent)));
-  auto *result = reinterpret_cast<PyTypeObject *>(type.release());
-  if (PyModule_AddType(module, result) != 0) throw PythonError{};
-  return result;
-}
-
-PyTypeObject *add_handle_type(PyObject *module) {
-  static PyMemberDef members[] = {
-      {"_kept", T_OBJECT, offsetof(HandleObject, kept), 0, nullptr},
-      {"_is_constant", T_BOOL, offsetof(HandleObject, is_constant), READONLY, nullptr},
-      {"__weaklistoffset__", T_PYSSIZET, offsetof(HandleObject, weak_references), READONLY,
-       nullptr},
-      {}};
-  static PyGetSetDef properties[] = {{"handle", get_handle, nullptr, "The C handle.", nullptr}, {}};
-  static PyMethodDef methods[] = {{"_wrap", from_handle, METH_O | METH_CLASS, nullptr}, {}};
-  return add_type(
-      module, "transom._native.Handle", sizeof(HandleObject), nullptr,
-      {slot(Py_tp_new, construct), slot(Py_tp_dealloc, destroy_handle),
-       slot(Py_tp_richcompare, compare_handles), slot(Py_nb_bool, is_not_null),
-       slot(Py_tp_members, members), slot(Py_tp_getset, properties), slot(Py_tp_methods, methods)});
 }
 
 }  // namespace
 
-Ref new_handle(PyTypeObject *type, void *handle) {
-  Ref object = Ref::take(type->tp_alloc(type, 0));
-  object_of(object.get()).handle = handle;
-  return object;
+py::object new_object(py::handle type, const Family &of, void *handle) {
+  py::object made = take(PyType_GenericAlloc(reinterpret_cast<PyTypeObject *>(type.ptr()), 0));
+  Object &object = object_of(made);
+  object.family = &of;
+  object.status = empty_status;
+  object.handle = of.null == nullptr ? &object.status : handle;
+  return made;
 }
 
-Ref new_status(PyTypeObject *type) {
-  Ref object = Ref::take(type->tp_alloc(type, 0));
-  *status_of(object.get()) = empty_status;
-  return object;
+py::object wrap(py::handle type, const Family &of, void *handle) {
+  py::object made = new_object(type, of, handle);
+  object_of(made).is_shared = true;
+  if (const auto found = kept_by_handle.find({&of, handle}); found != kept_by_handle.end()) {
+    object_of(made).kept = found->second.inc_ref().ptr();
+  }
+  return made;
 }
 
-void update_handle(PyObject *object, void *handle, const Class &of) {
-  HandleObject &target = object_of(object);
-  if (target.is_constant) return;
-  target.handle = handle;
-  if (handle == of.null) {
-    target.pending = nullptr;
-    Py_CLEAR(target.kept);
+void share(Object &object) {
+  if (std::exchange(object.is_shared, true) || object.kept == nullptr) return;
+  kept_by_handle[{object.family, object.handle}] = py::reinterpret_borrow<py::object>(object.kept);
+}
+
+Updated::Updated(py::handle object) : handle(object_of(object).handle), object_(object_of(object)) {
+  if (!object_.is_shared && object_.family == &family<MPI_Request>) return;
+  auto entry = kept_by_handle.extract({object_.family, handle});
+  if (entry) shared_ = std::move(entry.mapped());
+}
+
+Updated::~Updated() {
+  if (!object_.is_constant) object_.handle = handle;
+  if (object_.handle == object_.family->null) {
+    object_.loans = nullptr;
+    Py_CLEAR(object_.kept);
+  } else if (shared_) {
+    kept_by_handle[{object_.family, object_.handle}] = std::move(shared_);
   }
 }
 
-void add_base_classes(PyObject *module) {
-  handle_type = add_handle_type(module);
-  for (Class *added : classes) {
-    std::vector slots{slot(Py_tp_methods, added->methods), slot(Py_tp_getset, added->properties)};
-    if (added == &win_class) slots.push_back(slot(Py_bf_getbuffer, export_window));
-    if (added == &status_class) {
-      slots.push_back(slot(Py_tp_new, construct));
-      added->base = add_type(module, added->base_name, sizeof(StatusObject), nullptr, slots);
-    } else {
-      PyTypeObject *parent = added->parent != nullptr ? added->parent->base : handle_type;
-      added->base = add_type(module, added->base_name, 0, parent, slots);
-    }
-    added->type = added->base;
-  }
+int export_window(PyObject *self, Py_buffer *view, int flags) {
+  PyObject *memory = PyObject_CallMethod(self, "tomemory", nullptr);
+  if (memory == nullptr) return -1;
+  Py_XSETREF(object_of(self).exported, memory);  // NumPy may hold the window, and not the view
+  return PyObject_GetBuffer(memory, view, flags);
 }
 
-void publish_class(PyObject *module, PyTypeObject *type) {
-  auto *object = reinterpret_cast<PyObject *>(type);
-  for (Class *published : classes) {
-    if (std::strcmp(published->name, type->tp_name) != 0) continue;
-    published->type = reinterpret_cast<PyTypeObject *>(Py_NewRef(object));
-    // The interpreter takes its fastest path only if a method belongs to the object's exact class.
-    for (PyMethodDef *method = published->methods; method->ml_name != nullptr; ++method) {
-      if ((method->ml_flags & METH_CLASS) != 0) continue;
-      const Ref descriptor = Ref::take(PyDescr_NewMethod(type, method));
-      if (PyObject_SetAttrString(object, method->ml_name, descriptor.get()) != 0) {
-        throw PythonError{};
-      }
-    }
-    for (const auto &[name, handle] : published->predefined) {
-      const Ref constant = new_handle(type, handle);
-      object_of(constant.get()).is_constant = true;
-      if (PyModule_AddObjectRef(module, name, constant.get()) != 0) throw PythonError{};
-    }
-    return;
+py::handle add_class(py::module_ &module, const char *qualified_name, py::handle base,
+                     std::vector<PyType_Slot> slots, Family *begun) {
+  static PyMemberDef members[] = {
+      {"_kept", T_OBJECT, offsetof(Object, kept), 0, nullptr},
+      {"_is_constant", T_BOOL, offsetof(Object, is_constant), READONLY, nullptr},
+      {"__weaklistoffset__", T_PYSSIZET, offsetof(Object, weak_references), READONLY, nullptr},
+      {}};
+  if (!base) slots.push_back({Py_tp_members, members});
+  slots.push_back({Py_tp_new, reinterpret_cast<void *>(construct_slot)});
+  slots.push_back({Py_tp_dealloc, reinterpret_cast<void *>(destroy)});
+  slots.push_back({});
+  constexpr unsigned flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE;
+  PyType_Spec spec{qualified_name, sizeof(Object), 0, flags, slots.data()};
+  const py::handle type = take(PyType_FromSpecWithBases(&spec, base.ptr())).release();
+  module.attr(type.attr("__name__")) = type;
+  if (begun != nullptr) {
+    type.attr("_family") = begun->type = type;
+    families.push_back(begun);
   }
-  fail(PyExc_TypeError, "%s has no native base", type->tp_name);
+  return type;
+}
+
+py::handle add_handle_class(py::module_ &module) {
+  static PyGetSetDef properties[] = {{"handle", get_handle, nullptr, "The C handle.", nullptr}, {}};
+  module.def("make_null", [](py::handle self) {
+    Updated updated(expect(self, family_of(py::type::handle_of(self)), "self"));
+    updated.handle = object_of(self).family->null;
+  });
+  module.def("wrap", [](const py::type &type, py::handle handle) {
+    return wrap(type, family_of(type), to<void *>(handle, "handle"));
+  });
+  return add_class(module, "transom._native.Handle", nullptr,
+                   {{Py_tp_richcompare, reinterpret_cast<void *>(compare)},
+                    {Py_nb_bool, reinterpret_cast<void *>(is_not_null)},
+                    {Py_tp_getset, properties}},
+                   nullptr);
 }
 
 }  // namespace transom::python

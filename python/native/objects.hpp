@@ -1,107 +1,84 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "errors.hpp"
 
-// The objects behind MPI's handles and statuses. Each class has a native base, which holds the
-// generated methods, and a public subclass written in Python, which is the one that results get.
+// The objects behind MPI's handles and statuses. Timed calls make and read them, so they are plain
+// CPython objects: an instance of a pybind11 class costs an allocation and a hash table's entry.
 namespace transom::python {
 
-class PendingBuffers;
+class Loans;
 
-struct Predefined {
-  const char *name;
-  void *handle;
+// The classes of one kind of handle, such as Comm and all that derive from it.
+struct Family {
+  py::handle type;
+  void *null = nullptr;
 };
 
-struct Class {
-  const char *name;
-  const char *base_name;  // the native base's, with its module
-  Class *parent;
-  void *null;  // the null handle; Status has none
-  PyMethodDef *methods;
-  PyGetSetDef *properties;
-  std::span<const Predefined> predefined;
-  PyTypeObject *base = nullptr;
-  PyTypeObject *type = nullptr;
-};
+template <class Handle>
+inline Family family;
 
-struct HandleObject {
+inline constexpr MPI_Status empty_status{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, {}};
+
+struct Object {
   PyObject header;
-  void *handle;
-  PyObject *kept;           // what must live as long as the handle: buffers, or a function
-  PendingBuffers *pending;  // of a window; `kept` owns it
+  void *handle;  // that of a Status points to `status`
+  const Family *family;
+  PyObject *kept;  // what must live as long as the handle: buffers, or a function
+  Loans *loans;    // if that is what `kept` owns
+  PyObject *exported;
   PyObject *weak_references;
   bool is_constant;  // a predefined object keeps its handle when it is freed
-  bool has_alias;    // another object or language may complete this request
-};
-
-struct StatusObject {
-  PyObject header;
+  bool is_shared;    // another object or language may have the handle
   MPI_Status status;
 };
 
-inline HandleObject &object_of(PyObject *object) {
-  return *reinterpret_cast<HandleObject *>(object);
+inline Object &object_of(py::handle object) { return *reinterpret_cast<Object *>(object.ptr()); }
+
+inline bool is_instance(py::handle object, py::handle type) {
+  return PyObject_TypeCheck(object.ptr(), reinterpret_cast<PyTypeObject *>(type.ptr())) != 0;
 }
 
-inline MPI_Status *status_of(PyObject *object) {
-  return &reinterpret_cast<StatusObject *>(object)->status;
+py::object new_object(py::handle type, const Family &of, void *handle);
+
+inline py::object new_status(const MPI_Status &status) {
+  py::object made = new_object(family<MPI_Status *>.type, family<MPI_Status *>, nullptr);
+  object_of(made).status = status;
+  return made;
 }
 
-template <typename Handle>
-Handle handle_of(PyObject *object) {
-  return static_cast<Handle>(object_of(object).handle);
-}
+// An object for a handle that others may have too.
+py::object wrap(py::handle type, const Family &of, void *handle);
 
-// Where MPI writes a result. That may be after the call, as in MPI_Comm_idup.
-template <typename Handle>
-Handle *slot_of(const Ref &object) {
-  return reinterpret_cast<Handle *>(&object_of(object.get()).handle);
-}
-
-inline bool is_instance(PyObject *object, const Class &of) {
-  return Py_IS_TYPE(object, of.type) || PyType_IsSubtype(Py_TYPE(object), of.base) != 0;
-}
-
-Ref new_handle(PyTypeObject *type, void *handle);
-Ref new_status(PyTypeObject *type);
-
-// Stores the handle that a call left, and lets go of what a null handle no longer needs.
-void update_handle(PyObject *object, void *handle, const Class &of);
+// Lets the other objects of this handle find what it keeps, which then lives until one frees it.
+void share(Object &object);
 
 // A handle that a call may change, even when it fails.
-template <typename Handle>
 class Updated {
  public:
-  Updated(PyObject *object, const Class &of)
-      : handle(handle_of<Handle>(object)), object_(object), class_(of) {}
+  explicit Updated(py::handle object);
   Updated(const Updated &) = delete;
-  ~Updated() { update_handle(object_, handle, class_); }
+  ~Updated();
 
-  Handle handle;
+  void *handle;
 
  private:
-  PyObject *object_;
-  const Class &class_;
+  Object &object_;
+  // Taken out before the call, since another thread can get a handle as soon as it is freed.
+  py::object shared_;
 };
 
-void add_base_classes(PyObject *module);
+// The base of all classes but Status.
+py::handle add_handle_class(py::module_ &module);
 
-// Makes `type` the public class of that name, and adds its predefined objects to the module.
-void publish_class(PyObject *module, PyTypeObject *type);
+// A class without a parent among MPI's begins a family.
+py::handle add_class(py::module_ &module, const char *qualified_name, py::handle base,
+                     std::vector<PyType_Slot> slots, Family *begun);
+
+int export_window(PyObject *self, Py_buffer *view, int flags);
 
 // Generated from the API description.
-struct Integer {
-  const char *name;
-  std::int64_t value;
-};
-extern const std::span<Class *const> classes;
-extern const std::span<const Integer> integer_constants;
-extern const std::span<const char *const> public_names;
-extern PyMethodDef module_functions[];
-extern Class datatype_class, request_class, status_class, win_class;
+void add_generated(py::module_ &module);
 
 }  // namespace transom::python

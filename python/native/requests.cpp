@@ -7,18 +7,14 @@
 namespace transom::python {
 namespace {
 
-struct Abandoned {
-  MPI_Request request;
-  PyObject *kept;
-};
-
-std::vector<Abandoned> abandoned;
+// With what each keeps.
+std::vector<std::pair<MPI_Request, PyObject *>> abandoned;
 
 // Collecting only when the list has doubled keeps the cost for each request constant.
 size_t next_collection = 1;
 
 bool finish(MPI_Request &request) {
-  const ReleasedGil released(is_slow());
+  const ReleasedGil released(has_company());
   int is_complete = 0;
   const bool has_failed = MPI_Test(&request, &is_complete, MPI_STATUS_IGNORE) != MPI_SUCCESS;
   if (is_complete == 0 && !has_failed) return false;
@@ -28,65 +24,88 @@ bool finish(MPI_Request &request) {
 
 }  // namespace
 
-void keep_until_complete(const Ref &request, std::initializer_list<PyObject *> objects) {
-  Ref kept = objects.size() == 1 ? Ref::share(*objects.begin()) : tuple_of(objects);
-  object_of(request.get()).kept = kept.release();
+void keep_until_complete(py::handle request, std::initializer_list<py::handle> buffers) {
+  PyObject *&kept = object_of(request).kept;
+  if (buffers.size() == 1) {
+    kept = buffers.begin()->inc_ref().ptr();
+  } else {
+    py::list all;
+    for (const py::handle object : buffers) all.append(object ? object : Py_None);
+    kept = all.release().ptr();
+  }
   if (abandoned.size() >= next_collection) collect_abandoned_requests();
 }
 
-void abandon_request(HandleObject &request) noexcept {
+void abandon_request(Object &request) noexcept {
   if (request.handle == MPI_REQUEST_NULL) return;
-  abandoned.push_back({static_cast<MPI_Request>(request.handle), request.kept});
-  request.handle = MPI_REQUEST_NULL;
-  request.kept = nullptr;
+  abandoned.emplace_back(static_cast<MPI_Request>(request.handle), Py_XNewRef(request.kept));
+  Updated updated(&request.header);
+  updated.handle = MPI_REQUEST_NULL;
 }
 
 void collect_abandoned_requests() {
   // Dropping a buffer runs Python code, which may abandon more.
-  for (Abandoned entry : std::exchange(abandoned, {})) {
-    if (finish(entry.request)) {
-      Py_XDECREF(entry.kept);
+  for (auto [request, kept] : std::exchange(abandoned, {})) {
+    if (finish(request)) {
+      Py_XDECREF(kept);
     } else {
-      abandoned.push_back(entry);
+      abandoned.emplace_back(request, kept);
     }
   }
   next_collection = 2 * abandoned.size() + 1;
 }
 
 void free_abandoned_requests() {
-  for (Abandoned entry : std::exchange(abandoned, {})) MPI_Request_free(&entry.request);
+  for (auto [request, kept] : std::exchange(abandoned, {})) MPI_Request_free(&request);
 }
 
-Requests::Requests(PyObject *sequence, const char *name) : objects_(to_tuple(sequence, name)) {
-  handles_.reserve(items_of(objects_).size() + 1);  // never null
-  for (PyObject *object : items_of(objects_)) {
-    handles_.push_back(handle_of<MPI_Request>(expect(object, request_class, name)));
-  }
+Requests::Requests(py::handle sequence, const char *name)
+    : objects(to_tuple(sequence, name)), updates_(objects.size()) {
+  reserve(objects.size() + 1);  // never null
+  for (const py::handle object : objects) push_back(to<MPI_Request>(object, name));
+  for (size_t i = 0; i < size(); ++i) updates_[i].emplace(PyTuple_GET_ITEM(objects.ptr(), i));
 }
 
 Requests::~Requests() {
-  for (size_t i = 0; i < handles_.size(); ++i) {
-    update_handle(items_of(objects_)[i], handles_[i], request_class);
-  }
+  for (size_t i = 0; i < size(); ++i) updates_[i]->handle = (*this)[i];
 }
 
-Statuses::Statuses(PyObject *sequence, std::int64_t capacity) : sequence_(sequence) {
-  if (sequence == Py_None) return;
-  const Ref given = to_tuple(sequence, "statuses");
-  for (PyObject *status : items_of(given)) expect(status, status_class, "statuses");
-  statuses_.assign(capacity + 1, empty_status);
+// While it is empty, its data is MPI_STATUSES_IGNORE.
+Statuses::Statuses(py::handle sequence, std::int64_t capacity) : sequence_(sequence) {
+  if (sequence.is_none()) return;
+  to_vector<MPI_Status *>(sequence, "statuses");
+  assign(capacity, empty_status);
 }
 
 void Statuses::store(std::int64_t count) {
-  if (sequence_ == Py_None) return;
-  count = std::min<std::int64_t>(count, std::ssize(statuses_) - 1);
-  while (PyList_Check(sequence_) && PyList_GET_SIZE(sequence_) < count) {
-    if (PyList_Append(sequence_, new_status(status_class.type).get()) != 0) throw PythonError{};
+  if (sequence_.is_none()) return;
+  count = std::min(count, std::ssize(*this));
+  while (PyList_Check(sequence_.ptr()) && PyList_GET_SIZE(sequence_.ptr()) < count) {
+    py::reinterpret_borrow<py::list>(sequence_).append(new_status(empty_status));
   }
-  const Ref objects = to_tuple(sequence_, "statuses");
-  for (std::int64_t i = 0; i < std::min(count, std::ssize(items_of(objects))); ++i) {
-    *status_of(expect(items_of(objects)[i], status_class, "statuses")) = statuses_[i];
+  const py::tuple given = to_tuple(sequence_, "statuses");
+  const auto statuses = to_vector<MPI_Status *>(given, "statuses");
+  for (int i = 0; i < std::min(count, std::ssize(statuses)); ++i) *statuses[i] = (*this)[i];
+}
+
+Outcomes::Outcomes(py::handle requests) {
+  const bool is_one = !PyTuple_Check(requests.ptr());
+  for (Py_ssize_t i = 0; i < (is_one ? 1 : Py_SIZE(requests.ptr())); ++i) {
+    const Object &request = object_of(is_one ? requests : PyTuple_GET_ITEM(requests.ptr(), i));
+    kept_.push_back(py::reinterpret_borrow<py::object>(request.kept));
   }
+}
+
+py::object Outcomes::of(int index, const MPI_Status &status) const {
+  const bool has_one = index >= 0 && kept_[index] && PyFunction_Check(kept_[index].ptr());
+  return has_one ? kept_[index](new_status(status)) : py::none();
+}
+
+py::object Outcomes::of(std::int64_t count, const int *indices, const MPI_Status *statuses) const {
+  if (count == MPI_UNDEFINED) return py::none();
+  py::list objects;
+  for (int i = 0; i < count; ++i) objects.append(of(indices ? indices[i] : i, statuses[i]));
+  return objects;
 }
 
 }  // namespace transom::python

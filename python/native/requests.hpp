@@ -1,16 +1,16 @@
 #pragma once
 
+#include <optional>
+
 #include "arguments.hpp"
 
 namespace transom::python {
 
-inline constexpr MPI_Status empty_status{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, {}};
-
-// Keeps the objects alive until the request is complete or, if it is persistent, freed.
-void keep_until_complete(const Ref &request, std::initializer_list<PyObject *> objects);
+// Keeps them alive until the request is complete or, if it is persistent, freed.
+void keep_until_complete(py::handle request, std::initializer_list<py::handle> buffers);
 
 // Takes over a request that the program has dropped, with its buffers, until MPI is done with them.
-void abandon_request(HandleObject &request) noexcept;
+void abandon_request(Object &request) noexcept;
 
 // Lets go of the abandoned requests that are complete.
 void collect_abandoned_requests();
@@ -19,33 +19,39 @@ void collect_abandoned_requests();
 void free_abandoned_requests();
 
 // A sequence of requests, which get their new handles even if the call fails.
-class Requests {
- public:
-  Requests(PyObject *sequence, const char *name);
-  Requests(const Requests &) = delete;
+struct Requests : std::vector<MPI_Request> {
+  Requests(py::handle sequence, const char *name);
   ~Requests();
 
-  MPI_Request *data() { return handles_.data(); }
-  std::int64_t size() const { return std::ssize(items_of(objects_)); }
+  const py::tuple objects;
 
  private:
-  Ref objects_;
-  std::vector<MPI_Request> handles_;
+  std::vector<std::optional<Updated>> updates_;
 };
 
 // None, or a sequence of statuses. A list grows as needed.
-class Statuses {
- public:
-  Statuses(PyObject *sequence, std::int64_t capacity);
-
-  MPI_Status *data() { return sequence_ == Py_None ? MPI_STATUSES_IGNORE : statuses_.data(); }
+struct Statuses : std::vector<MPI_Status> {
+  Statuses(py::handle sequence, std::int64_t capacity);
 
   // Also after MPI_ERR_IN_STATUS, when the statuses say what went wrong.
   void store(std::int64_t count);
 
  private:
-  PyObject *sequence_;
-  std::vector<MPI_Status> statuses_;
+  py::handle sequence_;
+};
+
+// The objects that a request, or a tuple of them, will give. One that gives an object keeps a
+// function that makes it of a status, and lets go of that when it completes.
+class Outcomes {
+ public:
+  explicit Outcomes(py::handle requests);
+
+  // An index or a count of MPI_UNDEFINED gives None. Null indices mean all.
+  py::object of(int index, const MPI_Status &status) const;
+  py::object of(std::int64_t count, const int *indices, const MPI_Status *statuses) const;
+
+ private:
+  std::vector<py::object> kept_;
 };
 
 }  // namespace transom::python

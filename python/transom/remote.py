@@ -17,7 +17,9 @@ _MOST_INDICES = 4096
 
 
 def _number_type(dtype: np.dtype[Any]) -> MPI.Datatype | None:
-    is_number = dtype.isnative and dtype.char in "?bhilqBHILQfdgFDG"
+    if dtype.name == "bfloat16":  # of the package ml_dtypes, whose other types reuse NumPy's codes
+        return MPI.BFLOAT16_T or None
+    is_number = dtype.isbuiltin != 2 and dtype.isnative and dtype.char in "?bhilqBHILQefdgFDG"
     return MPI.Datatype.fromcode(dtype.char) if is_number else None
 
 
@@ -41,6 +43,7 @@ class Remote:
         self._layout = Layout(shape)
         self._local = local
         self._number = _number_type(self.dtype)
+        self._like = np.dtype("e") if self._number and self.dtype.kind == "V" else self.dtype
 
     def __len__(self) -> int:
         if not self.shape:
@@ -102,13 +105,13 @@ class Remote:
         self._require_numbers("compare_swap", "biuf" if self.dtype.itemsize <= 8 else "")
         offset, old = self._one_element("compare_swap", index), np.empty((), self.dtype)
         operands = [self._convert(value, (), "value"), self._convert(expected, (), "expected"), old]
-        if self.dtype.kind == "f":  # MPI compares integers only
+        if self._like.kind == "f":  # MPI compares integers only
             operands = [operand.view(f"i{self.dtype.itemsize}") for operand in operands]
         self._epochs.run(self.rank, self._win.Compare_and_swap, *operands, self.rank, offset)
         return old.item()
 
     def _require_numbers(self, what: str, kinds: str) -> None:
-        if self._number is None or self.dtype.kind not in kinds:
+        if self._number is None or self._like.kind not in kinds:
             raise TypeError(f"{what} does not work on a window of dtype {self.dtype}")
 
     def _one_element(self, what: str, index: Any) -> int:
@@ -127,7 +130,9 @@ class Remote:
             array = np.array(values, self.dtype)  # checks the range, where a cast would wrap
         if array.dtype == self.dtype and array.shape == shape and array.flags.c_contiguous:
             return array
-        if array.size and not np.can_cast(array.dtype, self.dtype, "same_kind"):
+        if array.size and not (
+            array.dtype == self.dtype or np.can_cast(array.dtype, self._like, "same_kind")
+        ):
             raise TypeError(f"{name}: its dtype is {array.dtype}, but the window's is {self.dtype}")
         result = np.empty(shape, self.dtype)
         try:
@@ -162,18 +167,20 @@ class Remote:
     def _merge_repeats(
         self, selection: Scattered, values: NDArray[Any], adds: bool
     ) -> tuple[Scattered, NDArray[Any]]:
+        if adds and self._like.char == "e":  # the sum of repeats is rounded once
+            values = values.astype(np.float32)
         most = min(len(selection.indices), self._layout.size)
-        indices, merged = np.empty(most, np.int64), np.empty(most, self.dtype)
+        indices, merged = np.empty(most, np.int64), np.empty(most, values.dtype)
         count = _native.merge_repeats(
             selection.indices,
             values if adds else _bytes_of(values),
-            self.dtype.itemsize,
+            values.itemsize,
             self._layout.size,
-            adds,
             indices,
             _bytes_of(merged),
+            adds,
         )
-        return Scattered((count,), indices[:count]), merged[:count]
+        return Scattered((count,), indices[:count]), merged[:count].astype(self.dtype, copy=False)
 
     def _transfer(
         self,

@@ -1,7 +1,13 @@
-"""The types of buffer arguments, for annotations."""
+"""The types of arguments, for annotations."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, SupportsIndex, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias, TypeVar
+
+if TYPE_CHECKING:
+    from typing_extensions import Self as Self
+else:
+    Self = TypeVar("Self")  # Python 3.10 lacks it
 
 
 class SupportsBuffer(Protocol):
@@ -21,3 +27,6 @@ TargetSpec: TypeAlias = SupportsIndex | Sequence[Any] | None
 """A displacement, or ``(displacement, count, datatype)``."""
 
 Integers: TypeAlias = Iterable[SupportsIndex]
+Text: TypeAlias = str | bytes | PathLike[Any]
+InfoItems: TypeAlias = Mapping[str, str] | Iterable[tuple[str, str]]
+Operator: TypeAlias = Callable[[Any, Any], Any]

@@ -6,18 +6,17 @@ import operator
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import MPI
 from ._epochs import Epochs
-from .MPI._allocation import Allocation
+from ._foreign import as_array, own_handle
+from .MPI._allocation import allocate
 from .remote import Remote
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
+from .typing import Self, SupportsDLPack
 
 
 def _require_plain(dtype: np.dtype[Any]) -> None:
@@ -54,20 +53,19 @@ class Window:
         _require_plain(dtype)
         nbytes = math.prod(lengths) * dtype.itemsize
         # Other ranks can map an allocation of a page or more.
-        memory = Allocation(max(nbytes, mmap.PAGESIZE)).view()
+        memory = allocate(max(nbytes, mmap.PAGESIZE))
         memory[:] = 0
         self._open(np.ndarray(lengths, dtype, np.asarray(memoryview(memory))), comm, info)
 
     @classmethod
     def over(
         cls,
-        array: NDArray[Any],
+        array: NDArray[Any] | SupportsDLPack,
         comm: MPI.Intracomm = MPI.COMM_WORLD,
         info: MPI.Info = MPI.INFO_NULL,
-    ) -> "Self":
-        """Makes a window of an existing array, which is not copied."""
-        if not isinstance(array, np.ndarray):
-            raise TypeError(f"array: expected a NumPy array, not {type(array).__name__}")
+    ) -> Self:
+        """Makes a window of an existing array in host memory, which is not copied."""
+        array = as_array(array)
         _require_plain(array.dtype)
         if not (array.flags.c_contiguous and array.flags.writeable):
             raise ValueError("array: it must be writable and contiguous in C order")
@@ -76,6 +74,7 @@ class Window:
         return window
 
     def _open(self, array: NDArray[Any], comm: MPI.Intracomm, info: MPI.Info) -> None:
+        comm, info = own_handle(comm, MPI.Intracomm, "comm"), own_handle(info, MPI.Info, "info")
         parts = comm.allgather((array.shape, array.dtype))
         for rank, (_, dtype) in enumerate(parts):
             if dtype != parts[0][1]:
@@ -112,7 +111,7 @@ class Window:
         if self.win:
             self.win.Free()
 
-    def __enter__(self) -> "Self":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:

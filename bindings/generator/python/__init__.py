@@ -1,4 +1,4 @@
-"""Emits the methods of ``transom._native`` and their stubs."""
+"""Emits the classes and functions of ``transom._native``, and their stubs."""
 
 from ..model import Api
 from .methods import plan
@@ -8,8 +8,11 @@ from .table import read_table
 
 
 def emit(api: Api) -> dict[str, str]:
-    classes = read_table(api)
-    calls = {owner.name: [plan(owner, entry) for entry in owner.entries] for owner in classes}
+    table = read_table(api)
+    classes = list(table.classes.values())
+    calls = {
+        owner.name: [plan(table, owner, entry) for entry in owner.entries] for owner in classes
+    }
     return {
         "methods.cpp": source(api, classes, calls),
         "transom/_native.pyi": stub(api, classes, calls),

@@ -1,137 +1,129 @@
 """Arguments that are buffers, and the ones that depend on them."""
 
-from .call import Call, Given, variable
-
-# The roles that say how many blocks a buffer holds.
-_BLOCKS = {
-    "peers": "peer_count({comm})",
-    "members": "local_size({comm})",
-    "members_in_place": "{previous}.is_in_place() ? local_size({comm}) : 1",
-    "sources": "source_count({comm})",
-    "destinations": "destination_count({comm})",
-    "partitions": "{partitions}",
-}
-# The roles that say where it is ignored.
-_IGNORED = {
-    "root": "!is_root({comm}, {root})",
-    "leaf": "!is_leaf({root})",
-    "broadcast": "{root} == MPI_PROC_NULL",
-}
-# The roles that say whether it is written, where the description does not.
-_ACCESS = {
-    "broadcast": "is_root({comm}, {root}) ? Access::read : Access::write",
-    "written": "Access::write",
-}
-# The roles that say where it may be MPI_IN_PLACE.
-_IN_PLACE = {
-    "in_place": "{object} == Py_None && is_intra({comm})",
-    "leaf": "{object} == Py_None && is_root({comm}, {root})",
-}
+from .. import extents
+from ..model import Buffer, InPlace, Layout, Lifetime, Ranks
+from .call import Call, Given, python_expression, variable
 
 
-def _access(given: Given) -> str:
-    first = given.argument.first
-    is_lent = given.argument.form == "bytes" and "const" not in first.flags
-    return "Access::write" if first.is_output or is_lent else "Access::read"
+def loans(call: Call) -> str:
+    """Of the handle that the call makes, or else of the one that it works on."""
+    made = [variable(p) for p in call.function.of_kind("win") if not p.is_input]
+    holder = next(iter(made), "self" if call.has_self else None)
+    return f"Loans::of({holder})" if holder else "Loans::of_process()"
 
 
-def _use(call: Call, given: Given, previous: str) -> str:
-    def chosen(table: dict[str, str], default: str) -> str:
-        text = next((table[role] for role in given.keyword.roles if role in table), default)
-        return text.format(previous=previous, object=given.source, **call.values)
-
-    if unknown := set(given.keyword.roles) - {*_BLOCKS, *_IGNORED, *_ACCESS, *_IN_PLACE}:
-        raise ValueError(f"{call.entry.name}: unknown roles {sorted(unknown)}")
-    members = [given.label, chosen(_ACCESS, _access(given)), chosen(_BLOCKS, "1")]
-    members += [chosen(_IGNORED, "false"), chosen(_IN_PLACE, "false")]
-    return f"{{{', '.join(members)}}}"
+def _access(call: Call, buffer: Buffer) -> str:
+    return f"Access({extents.is_written(call.function, buffer, call.value)})"
 
 
-def _add_buffer(call: Call, given: Given, previous: str) -> None:
-    argument = given.argument
-    name = variable(argument.first)
-    call.annotations[given.keyword.name] = (
-        "Buffer | None" if argument.form == "bytes" else "BufSpec"
-    )
-    if argument.form == "bytes":
-        call.before.append(f"const Bytes {name}({given.source}, {given.label}, {_access(given)});")
-        fields = [".address", ".size"]
-    elif argument.form == "blocks":
-        has_types = argument.parameters[-1].is_array
-        types = f"BlockMessage::Types::{'one_for_each_block' if has_types else 'one'}"
-        use = _use(call, given, previous)
-        call.before.append(f"const BlockMessage {name}({given.source}, {use}, {types});")
-        fields = ["->bytes.address", "->counts.data()", "->displacements.data()"]
-        fields.append("->datatypes.data()" if has_types else ".datatype")
-    else:
-        call.before.append(f"const Message {name}({given.source}, {_use(call, given, previous)});")
-        call.sizes.append(f"{name}.bytes.size")
-        fields = [".address", ".count", ".datatype"] if argument.form == "message" else [".address"]
-    for parameter, member in zip(argument.parameters, fields, strict=False):
-        call.values[parameter.name] = name + member
-    if argument.form != "bytes":
-        call.kept.append(f"{name}.owner()")
+def _use(call: Call, given: Given, buffer: Buffer) -> str:
+    rules = call.function, buffer, call.value
+    is_optional = buffer.at in (Ranks.ROOT, Ranks.LEAVES, Ranks.PARTICIPANTS)
+    in_place = "false"
+    if buffer.in_place is not InPlace.NEVER:
+        in_place = f"{given.source}.is_none() && {extents.may_be_in_place(*rules)}"
+    # A one-sided call checks its buffer whatever its target is, which spares the fast path a test.
+    # The blocks of a packed buffer differ in size, so its count is that of the whole.
+    is_one_block = call.function.target or buffer.layout is Layout.PACKED
+    blocks = "1" if is_one_block else extents.blocks(*rules)
+    members = given.label, _access(call, buffer), blocks, str(is_optional).lower(), in_place
+    return f"Use{{{', '.join(members)}}}"
 
 
-def _relate_operands(call: Call, operands: list[Given], counts: Given | None) -> None:
-    source, result = (variable(given.argument.first) for given in operands)
-    first, *shared = operands[0].argument.parameters
-    is_collective = "comm" in call.values
-    if is_collective:
-        call.values[first.name] = f"input_address({source}, {result})"
-    if counts:
-        name = variable(counts.argument.first)
-        call.before.append(
-            f"const ScatteredCounts {name}"
-            f"({counts.source}, {source}, {result}, {call.values['comm']});"
-        )
+def _add_bytes(call: Call, given: Given, buffer: Buffer) -> list[str]:
+    name, source = variable(buffer.parameter), given.source
+    if default := given.keyword.default:
+        own = f"py::reinterpret_borrow<py::object>({source})"
+        source = f"{source}.is_none() ? {python_expression(default, [])} : {own}"
+        call.before.append(f"const py::object {name}_object = {source};")
+        source = f"{name}_object"
+    call.before.append(f"const Bytes {name}({source}, {given.label}, {_access(call, buffer)});")
+    call.annotations[given.keyword.name] = "Buffer | None"
+    if buffer.lives in (Lifetime.WINDOW, Lifetime.ATTACHED):
+        call.on_success.append(f"{loans(call)}.lend({name}, {source});")
+    elif buffer.layout is Layout.ADDRESS and call.has_self:
+        call.on_success.append(f"{loans(call)}.give_back({name}.address);")
+    return [f"{name}.address", f"{name}.size"]
+
+
+def _add_blocks(call: Call, given: Given, buffer: Buffer) -> list[str]:
+    name = variable(buffer.parameter)
+    has_many_types = buffer.shape[-1].is_array
+    arguments = f"{given.source}, {_use(call, given, buffer)}, {str(has_many_types).lower()}"
+    call.before.append(f"auto *const {name} = new BlockMessage({arguments});")
+    call.before.append(f"const py::object {name}_owner = own({name});")
+    call.kept.append(f"{name}_owner")
+    types = "datatypes.data()" if has_many_types else "datatype"
+    return [f"{name}->{m}" for m in ("address", "counts.data()", "displacements.data()", types)]
+
+
+def _add_message(call: Call, given: Given, buffer: Buffer) -> list[str]:
+    name = variable(buffer.parameter)
+    call.before.append(f"const Message {name}({given.source}, {_use(call, given, buffer)});")
+    call.sizes.append(f"{name}.size")
+    call.kept.append(f"{name}.owner")
+    members = ["address", "count", "datatype"] if buffer.count else ["address", "datatype"]
+    return [f"{name}.{member}" for member in members]
+
+
+def _relate_operands(call: Call, source: Buffer, result: Buffer, counts: Given | None) -> None:
+    operands = f"{variable(source.parameter)}, {variable(result.parameter)}"
+    count, datatype = (parameter.name for parameter in source.shape)
+    if source.in_place is not InPlace.NEVER:
+        call.values[source.name] = f"input_address({operands})"
+    if counts and (comm := call.function.communicator):
+        made = f"to_scattered_counts({counts.source}, {operands}, {call.value(comm)})"
+        call.before.append(f"auto *const counts = new std::vector<std::int64_t>({made});")
+        call.before.append("const py::object counts_owner = own(counts);")
         call.annotations[counts.keyword.name] = "Integers | None"
-        call.values[counts.argument.first.name] = f"{name}.data()"
-        call.values[shared[0].name] = f"{result}.datatype"
-        call.kept.append(f"{name}.owner()")
+        call.values[count] = "counts->data()"
+        call.kept.append("counts_owner")
     else:
-        call.before.append(f"const Message &operand = agree({source}, {result});")
-        call.values[shared[0].name] = "operand.count"
-        call.values[shared[1].name] = "operand.datatype"
+        call.before.append(f"const Message &operand = agree({operands});")
+        call.values |= {count: "operand.count", datatype: "operand.datatype"}
 
 
-def _relate_elements(call: Call, elements: list[Given]) -> None:
-    names = [variable(given.argument.first) for given in elements]
-    call.before.append("if (target_rank_value != MPI_PROC_NULL) {")
-    for name in names:
-        checked = name
-        if name == names[0] and "op" in call.values:
-            checked = (
-                f"{call.values['op']} == MPI_NO_OP ? first_given({name}, {names[-1]}) : {name}"
-            )
-        call.before.append(f"  expect_single_element({checked}, {names[-1]});")
-    call.before.append("}")
-    call.values[elements[0].argument.parameters[-1].name] = f"{names[-1]}.datatype"
+def _relate_elements(call: Call, elements: list[Buffer]) -> None:
+    assert call.function.target
+    result, rank = variable(elements[-1].parameter), call.function.target.rank
+    for buffer in elements:
+        matters = extents.matters(call.function, buffer, call.value)
+        if buffer.is_ignored_by_no_op:  # there it may be None, but like mpi4py, no other size
+            is_given = f"{variable(buffer.parameter)}.owner"
+            matters = f"({matters}) || ({is_given} && {call.value(rank)} != MPI_PROC_NULL)"
+        call.before.append(
+            f"if ({matters}) require_element({variable(buffer.parameter)}, {result});"
+        )
 
 
-def _add_target(call: Call, target: Given, messages: list[Given]) -> None:
-    names = [variable(given.argument.first) for given in messages]
+def add_target(call: Call, given: Given) -> None:
+    names = [variable(buffer.parameter) for buffer in call.function.buffers]
     local = names[0] if len(names) == 1 else f"first_given({', '.join(names)})"
-    call.before.append(f"const Target target({target.source}, {local});")
-    call.annotations[target.keyword.name] = "TargetSpec"
-    members = ("displacement", "count", "datatype")
-    for parameter, member in zip(target.argument.parameters, members, strict=True):
-        call.values[parameter.name] = f"target.{member}"
+    call.before.append(f"const Target target({given.source}, {local});")
+    call.annotations[given.keyword.name] = "TargetSpec"
+    for member in ("displacement", "count", "datatype"):
+        call.values[getattr(call.function.target, member).name] = f"target.{member}"
 
 
 def add_buffers(call: Call, arguments: list[Given]) -> None:
-    """Call this once the plain values, on which roles depend, are in place."""
-
-    def of_form(*forms: str) -> list[Given]:
-        return [given for given in arguments if given.argument.form in forms]
-
-    previous = ""
-    for given in of_form("message", "blocks", "operand", "element", "bytes"):
-        _add_buffer(call, given, previous)
-        previous = variable(given.argument.first)
-    if operands := of_form("operand"):
-        _relate_operands(call, operands, next(iter(of_form("counts")), None))
-    if elements := of_form("element"):
-        _relate_elements(call, elements)
-    for target in of_form("target"):
-        _add_target(call, target, of_form("message"))
+    """Call this once the plain values, on which the description's rules depend, are in place."""
+    function, counts = call.function, None
+    for given in arguments:
+        buffer = function.buffer(given.parameter)
+        if buffer is None or given.parameter != buffer.parameter:
+            counts = given
+            continue
+        call.annotations[given.keyword.name] = "BufSpec"
+        if buffer.layout is Layout.VECTOR:
+            values = _add_blocks(call, given, buffer)
+        elif buffer.datatype or function.completion:  # the end of a split collective
+            values = _add_message(call, given, buffer)
+        else:
+            values = _add_bytes(call, given, buffer)
+        for parameter, value in zip((buffer.parameter, *buffer.shape), values, strict=False):
+            call.values[parameter.name] = value
+    buffers = list(function.buffers)
+    if buffers and buffers[0].layout is Layout.ELEMENT:
+        _relate_elements(call, buffers)
+    elif len(buffers) == 2 and buffers[0].count and buffers[0].count == buffers[1].count:
+        _relate_operands(call, buffers[0], buffers[1], counts)

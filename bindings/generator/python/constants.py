@@ -1,7 +1,7 @@
 """The constants that ``transom.MPI`` offers."""
 
 from ..kinds import KINDS
-from ..model import Api, Constant
+from ..model import Api, Constant, Parameter
 
 _CLASSES = {kind.c_type: kind.name.capitalize() for kind in KINDS.values() if kind.is_handle}
 
@@ -12,11 +12,12 @@ def python_name(constant: Constant) -> str:
 
 
 def integers(api: Api) -> list[Constant]:
-    """Like mpi4py, Python has no tool interface."""
+    """Like mpi4py, Python has no tool interface, and the special weights are numbers."""
     return [
         constant
         for constant in api.constants
-        if constant.c_type in ("int", "MPI_Offset") and not constant.name.startswith("MPI_T_")
+        if constant.c_type in ("int", "MPI_Offset") or "WEIGHT" in constant.name
+        if not constant.name.startswith("MPI_T_")
     ]
 
 
@@ -26,3 +27,28 @@ def predefined(api: Api, class_name: str) -> list[Constant]:
         return "Intracomm" if name == "Comm" and not constant.name.endswith("_NULL") else name
 
     return [constant for constant in api.constants if class_of(constant) == class_name]
+
+
+def constructors(api: Api) -> dict[int, tuple[str, str]]:
+    """For each combiner, its name and the numbers that its constructor takes, in order.
+
+    ``n`` is the length of those that start with ``*``. Those in upper case stay among the integers
+    in the large-count form too.
+    """
+    functions = {function.name.lower(): function for function in api.functions}
+
+    def layout(name: str) -> str:
+        stems = (f"mpi_type_{verb}{name.lower()}" for verb in ("", "create_", "get_"))
+        parameters = next((functions[s].parameters for s in stems if s in functions), ())
+        lengths = {parameter.length for parameter in parameters}
+
+        def word(p: Parameter) -> str:
+            text = "n" if p.name in lengths else p.name.replace("array_of_", "*")
+            return text if p.has_large_form else text.upper()
+
+        return " ".join(word(p) for p in parameters if not p.kind.is_handle)
+
+    names = {
+        c.value: c.name.removeprefix("MPI_COMBINER_") for c in api.constants if "COMBINER" in c.name
+    }
+    return {value: (name, layout(name)) for value, name in names.items()}

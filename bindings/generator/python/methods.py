@@ -1,100 +1,130 @@
 """Plans one method, and writes its C++."""
 
-from .buffers import add_buffers
-from .call import Argument, Call, Given, Result, variable
-from .grouping import group
-from .table import Class, Entry, Keyword
-from .values import add_input, add_remaining, new_handle
+from ..model import Function, Lifetime, Waits
+from .buffers import add_buffers, add_target, loans
+from .call import Call, Result, variable
+from .pickled import add_pickling
+from .signatures import bind_arguments, is_whole_target
+from .table import Class, Entry, Table
+from .values import add_input, add_remaining
+
+# The chapters whose calls programs make in their inner loops.
+_TIMED_CHAPTERS = (
+    "collectives",
+    "datatypes",
+    "notified",
+    "one_sided",
+    "point_to_point",
+    "requests",
+)
+# With only these parameters, a call that never waits takes no lock of the library's either.
+_LOCK_FREE = (
+    "aint",
+    "byte_offset",
+    "count",
+    "error_code",
+    "int",
+    "logical",
+    "rank",
+    "status",
+    "tag",
+)
 
 
-def _bind(call: Call, arguments: list[Argument]) -> list[Given]:
-    """Matches by name, gives ``self`` the first handle left over, and matches the rest in order."""
+def is_timed(call: Call) -> bool:
+    """Whether CPython calls it directly. The others go through pybind11, which takes longer."""
+    function = call.function
+    return function.chapter in _TIMED_CHAPTERS or bool(function.buffers) or _is_inquiry(function)
 
-    def can_be_self(argument: Argument) -> bool:
-        return argument.first.kind.name == call.owner.kind and not argument.first.is_array
 
-    if call.entry.keywords is None:
-        call.keywords = [Keyword(a.name) for a in arguments if not can_be_self(a)]
-    else:
-        call.keywords = list(call.entry.keywords)
-    call.has_self = len(arguments) == len(call.keywords) + 1
-    own = [a for a in arguments if can_be_self(a)][: int(call.has_self)]
-    free = [a for a in arguments if a not in own]
-    if len(free) != len(call.keywords):
-        raise ValueError(f"{call.entry.name}: {call.entry.function.name} takes other arguments")
-    given = {a.name: Given(a, Keyword("self"), "self") for a in own}
-    names = {keyword.name for keyword in call.keywords}
-    unnamed = (a for a in free if a.name not in names)
-    for i, keyword in enumerate(call.keywords):
-        argument = next((a for a in free if a.name == keyword.name), None) or next(unnamed)
-        given[argument.name] = Given(argument, keyword, f"given[{i}]")
-    return [given[argument.name] for argument in arguments]
+def _is_inquiry(function: Function) -> bool:
+    return (
+        function.waits is Waits.NEVER
+        and all(
+            p.kind.name in _LOCK_FREE
+            or (p.kind.is_handle and not p.is_output)
+            or p.kind.name == "buffer"
+            for p in function.parameters
+        )
+        and not function.of_kind("errhandler", "info", "file")
+    )
 
 
 def _keep_buffers(call: Call) -> None:
-    requests = [p for p in call.parameters if p.kind.name == "request" and not p.is_input]
-    rank = next((call.values[p.name] for p in call.parameters if p.kind.name == "rank"), None)
-    if requests and call.kept:
+    function, completion = call.function, call.function.completion
+    lives = {buffer.lives for buffer in function.buffers}
+    if function.request and call.kept:
         kept = ", ".join(call.kept)
-        call.on_success.append(f"keep_until_complete({variable(requests[0])}, {{{kept}}});")
-    elif call.owner.kind == "win" and (call.kept or "completes" in call.entry.flags):
-        pending = "PendingBuffers::of(self)"
-        call.on_success += [f"{pending}.keep({rank}, {owner});" for owner in call.kept]
-        if not call.kept:
-            call.before.append("const auto started = PendingBuffers::now();")
-            release = f"release({rank}, started)" if rank else "release_all(started)"
-            call.on_success.append(f"{pending}.{release};")
-    elif "frees" in call.entry.flags:
-        call.before.append("void *const freed = object_of(self).handle;")
-        call.on_success.append("PendingBuffers::forget(freed);")
+        call.on_success.append(f"keep_until_complete({variable(function.request)}, {{{kept}}});")
+    elif lives & {Lifetime.EPOCH, Lifetime.SPLIT_COLLECTIVE}:
+        rank = call.value(function.target.rank) if function.target else "0"
+        call.on_success += [f"{loans(call)}.keep({rank}, {owner});" for owner in call.kept]
+    elif (
+        completion and completion.handle.kind.name != "request" and not completion.handle.is_output
+    ):
+        call.before.append("const auto started = Loans::now();")
+        release = f"release({call.value(completion.rank)}, " if completion.rank else "release_all("
+        call.on_success.append(f"{loans(call)}.{release}started);")
 
 
-def plan(owner: Class, entry: Entry) -> Call:
+def plan(table: Table, owner: Class, entry: Entry) -> Call:
     call = Call(owner, entry)
-    arguments = _bind(call, group(call.parameters))
+    arguments = bind_arguments(table, call)
+    function = call.function
+    targets = [given for given in arguments if is_whole_target(function, given.parameter)]
+    buffers = [given for given in arguments if function.buffer(given.parameter)]
     for given in arguments:
-        if given.argument.form == "value":
-            add_input(call, given)
-    add_buffers(call, arguments)
+        if given not in targets + buffers:
+            add_input(call, given, is_self_checked=is_timed(call))
+    add_buffers(call, buffers)
+    for given in targets:
+        add_target(call, given)
     add_remaining(call)
     _keep_buffers(call)
+    if entry.is_variant:
+        add_pickling(call)
     return call
 
 
+def outputs(call: Call) -> list[Result]:
+    own = [call.results[p.name] for p in call.function.parameters if p.name in call.results]
+    return own + call.further_results
+
+
 def result_of(call: Call) -> Result:
-    returns = call.entry.function.returns
+    function, returns, results = call.function, call.function.returns, outputs(call)
     if returns.is_handle:
-        return new_handle(call, returns.name, "returned")
-    if returns.name == "seconds":
-        return Result("Ref::take(PyFloat_FromDouble(returned))", "float")
+        return Result('self.attr("fromhandle")(std::uintptr_t(returned))', "Self")
     if returns.name != "error_code":
-        return Result("from_integer(returned)", "int")
-    results = {p: call.results[p.name] for p in call.parameters if p.name in call.results}
-    if "optional" in call.entry.flags:
-        flag = next(p for p in results if p.kind.name == "logical")
-        (value,) = (result for p, result in results.items() if p is not flag)
-        expression = f"({variable(flag)} != 0 ? {value.expression} : Ref::share(Py_None))"
+        number = "float" if returns.c_type == "double" else "int"
+        return Result(f"py::{number}_(returned)", number)
+    if len(results) == 2 and "flag" in call.results and not function.of_kind("request"):
+        (value,) = (result for result in results if result != call.results["flag"])
+        expression = f"flag_value != 0 ? py::object({value.expression}) : py::none()"
         return Result(expression, f"{value.annotation} | None")
     if len(results) > 1:
-        items = ", ".join(f"{result.expression}.get()" for result in results.values())
-        annotations = ", ".join(result.annotation for result in results.values())
-        return Result(f"tuple_of({{{items}}})", f"tuple[{annotations}]")
-    constants = {"True": ("Py_True", "Literal[True]"), "Self": ("self", "Self")}
-    constant, annotation = constants.get(call.entry.result or "", ("Py_None", "None"))
-    return next(iter(results.values()), Result(f"Ref::share({constant})", annotation))
+        items = ", ".join(result.expression for result in results)
+        annotations = ", ".join(result.annotation for result in results)
+        return Result(f"py::make_tuple({items})", f"tuple[{annotations}]")
+    constants = {
+        "True": Result("py::bool_(true)", "Literal[True]"),
+        "Self": Result("py::reinterpret_borrow<py::object>(self)", "Self"),
+    }
+    return next(iter(results), constants.get(str(call.entry.result), Result("py::none()", "None")))
 
 
-def _releases_gil(call: Call) -> str:
-    sizes = " + ".join(call.sizes)
-    if "shortcut" in call.entry.function.flags:
-        return f"GilUntilWait released{{{sizes}}}"
-    if "quick" in call.entry.flags:
-        return f"ReleasedGil released(is_slow({sizes}))"
-    return f"ReleasedGil released({'has_company()' if 'brief' in call.entry.flags else 'true'})"
+def _gil_policy(call: Call) -> tuple[str, str]:
+    """The class of ``blocking.hpp`` that gives up the GIL, and its argument."""
+    function, size = call.function, " + ".join(call.sizes) or "0"
+    if "shortcut" in function.flags:
+        return "GilUntilWait", size
+    if function.waits is Waits.OFTEN or function.target:
+        return "ReleasedGil", "true"
+    return "ReleasedGil", f"is_slow({size})" if _is_inquiry(function) else "has_company()"
 
 
 def _invocation(call: Call) -> list[str]:
-    function = call.entry.function
+    function = call.function
     callee = function.c_name(large=True)
     lines = []
     if callee.startswith("MPIX_"):
@@ -103,14 +133,15 @@ def _invocation(call: Call) -> list[str]:
             f'reinterpret_cast<decltype(&{callee})>(find_extension("{callee}"));'
         )
         callee = "extension"
-    values = ", ".join(call.values[p.name] for p in call.parameters if p.name in call.values)
+    values = ", ".join(call.value(p) for p in function.parameters if p.name in call.values)
     if function.returns.name != "error_code":
         return [*lines, f"const auto returned = {callee}({values});"]
+    release, condition = _gil_policy(call)
     return [
         *lines,
         "int error_code = MPI_SUCCESS;",
         "{",
-        f"  {_releases_gil(call)};",
+        f"  {release} released({condition});",
         f"  error_code = {callee}({values});",
         "}",
         *call.after,
@@ -120,23 +151,14 @@ def _invocation(call: Call) -> list[str]:
 
 
 def definition(call: Call) -> str:
-    names = ", ".join(f'"{keyword.name}"' for keyword in call.keywords)
-    required = sum(keyword.default is None for keyword in call.keywords)
-    body = [
-        f"static const char *const names[] = {{{names or 'nullptr'}}};",
-        f'static const Signature signature{{"{call.entry.name}", {required}, names}};',
-        f"std::array<PyObject *, {len(call.keywords)}> given;",
-        "bind(signature, args, count, keywords, given);",
-        *call.before,
-        *_invocation(call),
-        f"return {result_of(call).expression}.release();",
-    ]
+    parameters = ["[[maybe_unused]] py::handle self"] if call.owner.name else []
+    parameters += [f"py::handle {keyword.name}_given" for keyword in call.keywords]
+    body = [*call.before, *_invocation(call), f"return {result_of(call).expression};"]
     # Compiling the others for size halves the time to build, and they are not short calls anyway.
-    is_hot = bool(call.sizes) and call.owner.kind == "win" or "completes" in call.entry.flags
+    is_hot = call.function.target or call.function.flags & {"shortcut", "inline"}
     return (
-        f"{'' if is_hot else '[[gnu::cold]] '}PyObject *{call.symbol}"
-        "([[maybe_unused]] PyObject *self, PyObject *const *args, Py_ssize_t count, "
-        "PyObject *keywords) try {\n"
+        f"[[gnu::{'always_inline' if is_hot else 'cold'}]] inline py::object "
+        f"{call.symbol}({', '.join(parameters)}) {{\n"
         + "".join(f"  {line}\n" for line in body)
-        + "} catch (...) {\n  return translate_exception();\n}\n"
+        + "}\n"
     )

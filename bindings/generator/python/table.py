@@ -1,15 +1,23 @@
-"""Reads ``methods.txt``, and pairs each of its lines with a function of the description."""
+"""Reads ``methods.txt``, and gives every function that it leaves out a class and a name."""
 
 import re
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ..coverage import receiver, require_complete, unbound
 from ..model import Api, Function
 
 _TABLE = Path(__file__).with_name("methods.txt")
-_METHOD = re.compile(r"(\w+)\((.*)\)(?: -> (\w+))?(?: = (\w+))?((?: +\w+)*)")
-_KEYWORD = re.compile(r"(\w+)(?:: ([\w ]+))?(?:=(.+))?")
-_FLAGS = frozenset({"brief", "completes", "forms", "frees", "optional", "quick"})
+_HEADING = re.compile(r"\[([\w ]*)(?:: (\w+))?\] ?(.*)")
+_METHOD = re.compile(
+    r"(?P<name>\w+)(?:\((?P<keywords>[^()]*)\))?(?: -> (?P<result>\w+))?(?: = (?P<function>\w+))?"
+    r'(?: where (?P<computed>[^"]+?))?(?: "(?P<summary>.+)")?'
+)
+_ALIASES = re.compile(r"\w+=\w+(, \w+=\w+)*")
+_PROPERTY = re.compile(r'@(\w+)(?: ([^@:]+?)(?:: ([^"]+))? "(.+)")?')
+# Words that mpi4py puts in front of a function's name.
+_VERBS = ("", "get_", "create_", "is_")
 
 
 @dataclass(frozen=True)
@@ -18,26 +26,50 @@ class Keyword:
 
     name: str
     default: str | None = None
-    roles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str
     function: Function
-    keywords: tuple[Keyword, ...] | None
-    """None for an extension without a line in the table."""
+    keywords: tuple[Keyword, ...] | None = None
+    """None means those of C, with the table's names and defaults."""
     result: str | None = None
-    flags: frozenset[str] = frozenset()
+    computed: dict[str, str] = field(default_factory=dict)
+    """Expressions for the arguments that the caller does not give as they are."""
+    summary: str | None = None
+
+    @property
+    def is_variant(self) -> bool:
+        """Whether it is a further method of its function, which still needs its usual one."""
+        return self.name[0].islower() and "c_only" not in self.function.flags
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    expression: str | None
+    """None means the methods of its own name."""
+    annotation: str | None
+    """Needed only if the expression is not of a generated method."""
+    summary: str | None
+
+    @property
+    def getters(self) -> list[str]:
+        name = self.name
+        return [name.capitalize()] if name.startswith("is_") else [f"Get_{name}", f"Is_{name}"]
 
 
 @dataclass
 class Class:
     name: str
     """Empty for the module's functions."""
-    parent: "Class | None"
+    parent: "Class | None" = None
+    summary: str = ""
     entries: list[Entry] = field(default_factory=list)
-    properties: dict[str, list[str]] = field(default_factory=dict)
+    properties: list[Property] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Further names of its methods, or of the module's constants."""
 
     @property
     def kind(self) -> str:
@@ -51,72 +83,116 @@ class Class:
         return [own, *(self.parent.prefixes if self.parent else [""])]
 
 
-def _keyword(text: str) -> Keyword:
-    match = _KEYWORD.fullmatch(text)
-    if not match:
-        raise ValueError(f"{_TABLE.name}: cannot read the argument {text!r}")
-    return Keyword(match[1], match[3], tuple((match[2] or "").split()))
+@dataclass
+class Table:
+    classes: dict[str, Class] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    defaults: list[tuple[Keyword, ...]] = field(default_factory=list)
+    """Each holds where its arguments follow each other."""
+    excluded: dict[str, str] = field(default_factory=dict)
 
 
-def _find(functions: dict[str, Function], owner: Class, name: str) -> Function | None:
+def _keywords(text: str) -> tuple[Keyword, ...]:
+    return tuple(Keyword(*item.split("=", 1)) for item in text.split(", ") if item)
+
+
+def _find(functions: dict[str, Function], owner: Class, name: str) -> Function:
     stem = name.lstrip("_").lower()
-    candidates = (f"{p}{prefix}{stem}" for p in ("mpi_", "mpix_") for prefix in owner.prefixes)
-    return next((functions[c] for c in candidates if c in functions), None)
+    candidates = [stem] + [
+        f"{library}{prefix}{stem.removeprefix(verb)}"
+        for verb in _VERBS
+        for prefix in owner.prefixes
+        for library in ("mpi_", "mpix_")
+    ]
+    for candidate in candidates:
+        if candidate in functions:
+            return functions[candidate]
+    raise ValueError(f"{_TABLE.name}: no function matches {owner.name}.{name}")
 
 
-def _other_forms(entry: Entry, owner: Class, functions: dict[str, Function]) -> list[Entry]:
-    stem = entry.name.lower()
-    names = [f"R{stem}"] if owner.kind == "win" else [f"I{stem}", f"{entry.name}_init"]
-    forms = []
-    for name in names:
-        if function := _find(functions, owner, name):
-            keywords = [k for k in entry.keywords or () if k.name != "status"]
-            if any(p.kind.name == "info" for p in function.parameters):
-                keywords.append(Keyword("info", "INFO_NULL"))
-            flags = entry.flags if owner.kind == "win" else entry.flags | {"brief"}
-            forms.append(
-                replace(entry, name=name, function=function, keywords=tuple(keywords), flags=flags)
-            )
-    return forms
-
-
-def _entries(line: str, owner: Class, functions: dict[str, Function]) -> list[Entry]:
+def _entry(line: str, owner: Class, functions: dict[str, Function]) -> Entry:
     match = _METHOD.fullmatch(line)
-    if not match or not _FLAGS.issuperset(match[5].split()):
+    if not match:
         raise ValueError(f"{_TABLE.name}: cannot read {line!r}")
-    function = functions.get(match[4].lower()) if match[4] else _find(functions, owner, match[1])
-    if function is None:
-        raise ValueError(f"{_TABLE.name}: no function matches {line!r}")
-    keywords = tuple(_keyword(text) for text in match[2].split(", ") if text)
-    entry = Entry(match[1], function, keywords, match[3], frozenset(match[5].split()))
-    return [entry, *(_other_forms(entry, owner, functions) if "forms" in entry.flags else [])]
+    computed = [item.split("=", 1) for item in (match["computed"] or "").split("; ") if item]
+    return Entry(
+        match["name"],
+        _find(functions, owner, match["function"] or match["name"]),
+        None if match["keywords"] is None else _keywords(match["keywords"]),
+        match["result"],
+        dict(computed),
+        match["summary"],
+    )
 
 
-def _add_extensions(api: Api, classes: dict[str, Class]) -> None:
-    listed = {entry.function.name for owner in classes.values() for entry in owner.entries}
-    for function in api.functions:
-        if not function.name.startswith("MPIX_") or function.name in listed:
-            continue
-        if "c_only" in function.flags:
-            continue
-        kinds = {p.kind.name for p in function.parameters if p.is_input}
-        owner = next((name for name in ("Win", "Comm") if name.lower() in kinds), "")
-        name = function.name.removeprefix("MPIX_").removeprefix(f"{owner}_").capitalize()
-        classes[owner].entries.append(Entry(name, function, None))
+def _add_methods(line: str, owner: Class, functions: dict[str, Function]) -> None:
+    if _ALIASES.fullmatch(line):
+        owner.aliases |= {alias.name: str(alias.default) for alias in _keywords(line)}
+    elif line.endswith("*"):
+        chosen = (f for f in functions.values() if fnmatchcase(f.name, f"MPI_{line}"))
+        owner.entries += [Entry(f.name.removeprefix("MPI_"), f) for f in chosen]
+    else:
+        owner.entries.append(_entry(line, owner, functions))
 
 
-def read_table(api: Api) -> list[Class]:
+def _add_properties(line: str, owner: Class, functions: dict[str, Function]) -> None:
+    """One without an expression brings its getter, as ``@size`` does ``Get_size``."""
+    for match in _PROPERTY.finditer(line):
+        owner.properties.append(wanted := Property(*match.groups()))
+        if not wanted.expression and not any(e.name in wanted.getters for e in owner.entries):
+            owner.entries.append(_entry(wanted.getters[0], owner, functions))
+
+
+def _default_class(table: Table, function: Function) -> Class:
+    """That of the function's first word, or else of its handle."""
+    first_word = function.name.split("_")[1].lower()
+    roots = [owner for owner in table.classes.values() if not owner.parent]
+    handles = [p for p in function.of_kind("request", "status") if p.is_input]
+    kind = (handle := receiver(function) or next(iter(handles), None)) and handle.kind.name
+    named = [owner for owner in roots if owner.prefixes[0] == f"{first_word}_"]
+    return next(iter(named + [owner for owner in roots if owner.kind == kind]), table.classes[""])
+
+
+def _bind_the_rest(api: Api, table: Table) -> None:
+    def bound() -> dict[str, Class]:
+        owners = table.classes.values()
+        return {e.function.name: o for o in owners for e in o.entries if not e.is_variant}
+
+    listed = bound()
+    for function in unbound(api, listed, table.excluded):
+        owner = listed.get(function.derived_from or "") or _default_class(table, function)
+        name = function.name.split("_", 1)[1].lower().removeprefix(owner.prefixes[0])
+        owner.entries.append(Entry(name.capitalize(), function))
+    require_complete(api, "Python", bound(), table.excluded)
+
+
+def read_table(api: Api) -> Table:
     functions = {function.name.lower(): function for function in api.functions}
-    classes: dict[str, Class] = {}
-    owner = Class("", None)
+    table, section = Table(), [""]
     for line in _TABLE.read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            name, _, parent = line.strip("[]").partition(": ")
-            owner = classes[name] = Class(name, classes[parent] if parent else None)
+        if not line or line.startswith("#"):
+            continue
+        if heading := _HEADING.fullmatch(line):
+            section = heading[1].split(" ")
+            if not heading[1].islower() and len(section) == 1:
+                parent = table.classes[heading[2]] if heading[2] else None
+                table.classes[heading[1]] = Class(heading[1], parent, heading[3])
+        elif section == ["names"]:
+            table.names |= {k.name: str(k.default) for k in _keywords(line)}
+        elif section == ["defaults"]:
+            table.defaults.append(_keywords(line))
+        elif section == ["excluded"]:
+            patterns, _, reason = line.partition(": ")
+            for pattern in patterns.split(", "):
+                names = [f.name for f in api.functions if fnmatchcase(f.name, pattern)]
+                table.excluded |= dict.fromkeys(names or [pattern], reason)
         elif line.startswith("@"):
-            name, *accessors = line[1:].split()
-            owner.properties[name] = accessors
-        elif line and not line.startswith("#"):
-            owner.entries += _entries(line, owner, functions)
-    _add_extensions(api, classes)
-    return list(classes.values())
+            for owner in (table.classes[name] for name in section):
+                _add_properties(line, owner, functions)
+        else:
+            for owner in (table.classes[name] for name in section):
+                _add_methods(line, owner, functions)
+    # A function that is not implemented yet still has its method, which raises its error.
+    implemented = [replace(f, flags=f.flags - {"unsupported"}) for f in api.functions]
+    _bind_the_rest(replace(api, functions=tuple(implemented)), table)
+    return table

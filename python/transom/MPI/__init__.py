@@ -1,32 +1,33 @@
 """MPI with the names, arguments and defaults of ``mpi4py.MPI``. Importing it starts MPI."""
 
-# The library comes first, and a predefined object exists only once its class does.
+# The library must be loaded before the extension module.
 from .. import _library as _library
 
 # isort: split
+from .._native import *
+from . import (  # noqa: F401 (each adds methods to the classes)
+    _attributes,
+    _communicators,
+    _datatype,
+    _errhandler,
+    _handle,
+    _info,
+    _object_collectives,
+    _object_messages,
+    _object_reductions,
+    _op,
+    _processes,
+    _requests,
+    _status,
+    _win,
+)
 from ._allocation import *
 from ._buffers import *
-from ._communicators import *
-from ._datatype import *
+from ._datarep import *
 from ._environment import *
-from ._errhandler import *
-from ._exception import *
-from ._group import *
-from ._info import *
-from ._intracomm import *
-from ._message import *
-from ._op import *
-from ._pickling import *
-from ._requests import *
-from ._send_buffer import *
-from ._session import *
-from ._status import *
-from ._topologies import *
-from ._win import *
-
-# isort: split
-from .._native import *
-from ._aliases import *
 from ._environment import start as _start
+from ._exception import *
+from ._pickling import *
+from ._topologies import *
 
 _start()

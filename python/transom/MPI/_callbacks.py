@@ -1,40 +1,28 @@
-"""Python functions as C function pointers, Python objects as ``void *``, and their lifetimes."""
+"""Python functions as C function pointers, for callbacks without a state, and as finalizers."""
 
 import ctypes
-import itertools
 import os
 import weakref
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-_Value = TypeVar("_Value")
+from .._native import COMM_WORLD, SUCCESS, call_back
 
 
-def address_of(entry_point: Any) -> int:
-    """Of an instance of a ``ctypes.CFUNCTYPE``, which must live as long as MPI may call it."""
-    return ctypes.cast(entry_point, ctypes.c_void_p).value or 0
+class EntryPoint:
+    """Of a callback whose arguments are all pointers. An exception in it ends the job."""
+
+    def __init__(self, function: Callable[..., object], *pointees: Any) -> None:
+        def run(*arguments: Any) -> None:
+            if call_back(lambda: function(*arguments)) != SUCCESS:
+                COMM_WORLD.Abort(1)
+
+        types = [ctypes.POINTER(pointee) if pointee else ctypes.c_size_t for pointee in pointees]
+        self._code = ctypes.CFUNCTYPE(None, *types)(run)
+        self.address = ctypes.cast(self._code, ctypes.c_void_p).value or 0
 
 
 def on_collection(owner: object, action: Callable[[], object]) -> None:
     """Runs it when the owner is gone, but not at exit or in a forked child, which shares memory."""
     process = os.getpid()
     weakref.finalize(owner, lambda: os.getpid() == process and action()).atexit = False
-
-
-class Tokens(Generic[_Value]):
-    """Lends objects to MPI under numbers."""
-
-    def __init__(self) -> None:
-        self._values: dict[int, _Value] = {}
-        self._numbers = itertools.count(1)
-
-    def lend(self, value: _Value) -> int:
-        token = next(self._numbers)
-        self._values[token] = value
-        return token
-
-    def __getitem__(self, token: int) -> _Value:
-        return self._values[token]
-
-    def take_back(self, token: int) -> None:
-        self._values.pop(token, None)

@@ -2,10 +2,13 @@
 
 import atexit
 import ctypes
+import itertools
 import os
 import re
 import signal
+import sys
 import threading
+from typing import Any
 
 from .. import _native
 from .._options import rc
@@ -27,18 +30,21 @@ def _raise_errors() -> None:
     _native.COMM_WORLD._set_default_errhandler()
 
 
-def _forget_consumed_variables() -> None:
-    """MPI removes what would make a child take itself for this rank, but Python has a copy."""
-    getenv = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
-    for name in [name for name in os.environb if getenv(name) is None]:
+def _reread_environment() -> None:
+    """MPI changes what would make a child take itself for this rank, but Python has a copy."""
+    variables: Any = ctypes.POINTER(ctypes.c_char_p).in_dll(ctypes.CDLL(None), "environ")
+    entries = (entry.partition(b"=") for entry in itertools.takewhile(bool, variables))
+    current = {name: value for name, _, value in entries if name}
+    for name in os.environb.keys() - current.keys():
         del os.environb[name]
+    os.environb.update(current.items() - os.environb.items())
 
 
 def Init_thread(required: int = _native.THREAD_MULTIPLE) -> int:
     """Starts MPI, and returns the level of thread support."""
     provided = _native._init_thread(required)
     _raise_errors()
-    _forget_consumed_variables()
+    _reread_environment()
     return provided
 
 
@@ -73,6 +79,10 @@ class _AfterExitHandlers:
 
 
 def start() -> None:
+    if not getattr(sys, "_is_gil_enabled", lambda: True)():
+        raise ImportError(
+            "transom.MPI needs the GIL, which PYTHON_GIL=0 or -X gil=0 has turned off"
+        )
     if rc.thread_level not in _THREAD_LEVELS:
         levels = list(_THREAD_LEVELS)
         raise ValueError(f"transom.rc.thread_level is {rc.thread_level!r}, not one of {levels}")

@@ -1,8 +1,5 @@
-"""MPI's errors as exceptions, and exceptions as error codes."""
+"""MPI's errors as exceptions."""
 
-import sys
-import traceback
-from collections.abc import Callable
 from functools import total_ordering
 from typing import SupportsInt
 
@@ -57,7 +54,7 @@ class Exception(RuntimeError):
     @property
     def error_code(self) -> int:
         """The code."""
-        return self.Get_error_code()
+        return int(self)
 
     @property
     def error_class(self) -> int:
@@ -67,21 +64,7 @@ class Exception(RuntimeError):
     @property
     def error_string(self) -> str:
         """The explanation."""
-        return self.Get_error_string()
+        return str(self)
 
 
-def as_error_code(action: Callable[[], object]) -> int:
-    """Runs a callback for MPI, through which no exception can pass."""
-    try:
-        action()
-    except BaseException as error:
-        traceback.print_exc()
-        sys.stderr.flush()
-        return int(error) if isinstance(error, Exception) else _native.ERR_OTHER
-    return _native.SUCCESS
-
-
-def abort_on_error(action: Callable[[], object]) -> None:
-    """Runs a callback that has no way to report a failure."""
-    if as_error_code(action) != _native.SUCCESS:
-        _native.COMM_WORLD.Abort(1)
+_native.set_exception_class(Exception)

@@ -1,88 +1,62 @@
 """What all objects with a handle share."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from .. import _native
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-_Class = TypeVar("_Class", bound=type)
+from .._native import Comm, File, Handle, Info, Is_finalized, Message, Session, wrap
+from ..typing import Self
+from ._extending import extends
 
 # The standard ABI keeps handles below this for predefined objects.
 _FIRST_USER_HANDLE = 4096
+_FREE_METHODS: dict[type, str] = {File: "Close", Session: "Finalize"}
+
+CONSTANTS: dict[str, Any] = {n: v for n, v in vars(_native).items() if isinstance(v, Handle)}
 
 
-def public(cls: _Class) -> _Class:
-    """Makes this the class of the objects that MPI returns, and of its predefined ones."""
-    cls.__module__ = "transom.MPI"
-    _native.publish_class(cls)
-    return cls
-
-
-def _copy(cls: Callable[[Any], Any], original: object) -> Any:
-    return cls(original)
-
-
-class Handle(_native.Handle):
-    __slots__ = ()
-
-    _toint: Callable[..., int]
-    _fromint: Callable[..., Any]
-
+@extends(Handle)
+class _Handle(Handle):
     def tohandle(self) -> int:
         """Gives the C handle."""
         return self.handle
 
     @classmethod
-    def fromhandle(cls, handle: int) -> "Self":
-        """Wraps a C handle, which the new object does not own."""
-        return cls._wrap(handle)
-
-    def toint(self) -> int:
-        """Gives the handle as a C ``int``."""
-        self.tohandle()  # marks the handle as known elsewhere
-        return self._toint()
-
-    @classmethod
-    def fromint(cls, arg: int, /) -> "Self":
-        """Wraps the handle for which ``toint`` gave this integer."""
-        return cls.fromhandle(cls._fromint(arg).handle)
-
-    def py2f(self) -> int:
-        """Gives the Fortran handle."""
-        return self.toint()
-
-    @classmethod
-    def f2py(cls, arg: int) -> "Self":
-        """Wraps a Fortran handle."""
-        return cls.fromint(arg)
+    def fromhandle(cls, handle: int) -> Self:
+        """Wraps a C handle, which the new object does not own, in the class that fits it."""
+        made: Self = wrap(cls, handle)
+        is_ours = cls.__module__ == Comm.__module__ and made._kind() is not cls._family
+        return wrap(made._kind(), handle) if is_ours else made
 
     def free(self) -> None:
-        """Frees the object, unless it is null or predefined or MPI has ended."""
-        if self and not self._is_predefined() and not _native.Is_finalized():
-            self._free_handle()
+        """Frees the object, unless it is a constant or a message, or MPI has ended."""
+        if Is_finalized() and self._family not in (Info, Session):
+            return
+        if getattr(self, "is_predefined", False) or self._is_predefined():
+            _native.make_null(self)
+        elif self._family is not Message:
+            getattr(self, _FREE_METHODS.get(self._family, "Free"))()
 
-    def _free_handle(self) -> None:
-        getattr(self, "Free")()  # noqa: B009 (a message has none)
+    def _kind(self) -> type:
+        """The most special of MPI's classes that the object is known to fit."""
+        return _own_class(self)
+
+    def _require_kind_of(self, source: Handle) -> None:
+        if source._kind() is not self._family and not issubclass(source._kind(), _own_class(self)):
+            raise TypeError(f"{type(self).__name__}() cannot take a {source._kind().__name__}")
 
     def _is_predefined(self) -> bool:
         return self.handle < _FIRST_USER_HANDLE
 
     def _predefined_name(self) -> str | None:
-        return next(
-            (
-                name
-                for name, value in vars(_native).items()
-                if isinstance(value, Handle) and value == self and value._is_constant
-                if value is self or not self._is_constant
-            ),
-            None,
-        )
+        names = [name for name, constant in CONSTANTS.items() if constant == self]
+        return next((name for name in names if CONSTANTS[name] is self), next(iter(names), None))
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         name = self._predefined_name()
         if name is None:
             raise ValueError(f"cannot pickle a {type(self).__name__}, unless it is predefined")
-        return name if self._is_constant else (_copy, (type(self), getattr(_native, name)))
+        return name if self._is_constant else (type(self), (CONSTANTS[name],))
+
+
+def _own_class(handle: Handle) -> type:
+    return next(cls for cls in type(handle).__mro__ if cls.__module__ == Comm.__module__)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._buffers import buffer
+from .._native import buffer
 
 
 def _is_readable(address: int) -> bool:

@@ -2,23 +2,18 @@
 
 import functools
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .. import _native
+from .._native import ERR_ROOT, PROC_NULL, SUM, Comm, Intracomm
+from ..typing import Operator
 from ._exception import Exception
-from ._pickling import pickle
-
-if TYPE_CHECKING:
-    from ._communicators import Comm
-
-Operator = Callable[[Any, Any], Any]
+from ._extending import extends
 
 _keyvals: list[int] = []
 _keyval_lock = threading.Lock()
 
 
-def _private(comm: "Comm") -> "Comm":
+def _private(comm: Comm) -> Comm:
     """A duplicate, on which no receive of the program's can take a message."""
     with _keyval_lock:
         if not _keyvals:
@@ -26,72 +21,67 @@ def _private(comm: "Comm") -> "Comm":
     private: Comm | None = comm.Get_attr(_keyvals[0])
     if private is None:
         # Unlike Dup, this runs none of the program's attribute callbacks.
-        private = comm.Split(0, comm.Get_rank())
-        comm.Set_attr(_keyvals[0], private)
+        comm.Set_attr(_keyvals[0], private := comm.Split(0, comm.rank))
     return private
 
 
 def _copy(obj: Any) -> Any:
     """An operator may change its operands."""
-    return pickle.loads(pickle.dumps(obj))
+    return Comm._codec.loads(Comm._codec.dumps(obj))
 
 
-def _reduce_to_first(comm: "Comm", obj: Any, op: Operator) -> Any:
-    rank, size, private = comm.Get_rank(), comm.Get_size(), _private(comm)
+def _reduce_to_first(comm: Comm, obj: Any, op: Operator) -> Any:
+    rank, size, private = comm.rank, comm.size, _private(comm)
     result = _copy(obj) if rank % 2 == 0 else obj
-    distance = 1
-    while distance < size:
+    for distance in (1 << bit for bit in range((size - 1).bit_length())):
         if rank & distance:
             private.send(result, rank - distance)
             return None
         if rank + distance < size:
             result = op(result, private.recv(source=rank + distance))
-        distance *= 2
     return result
 
 
-def _fold(objects: list[Any] | None, op: Operator) -> Any:
-    return None if objects is None else functools.reduce(op, objects)
-
-
-def reduce(comm: "Comm", obj: Any, op: Operator, root: int) -> Any:
-    if comm.Is_inter():
-        return _fold(comm.gather(obj, root), op)
-    rank, size = comm.Get_rank(), comm.Get_size()
-    if not 0 <= root < size:
-        comm.Call_errhandler(_native.ERR_ROOT)
-        raise Exception(_native.ERR_ROOT, f"root {root} is not one of the {size} ranks")
-    result = _reduce_to_first(comm, obj, op)
-    if root != 0 and rank == 0:
-        _private(comm).send(result, root)
-    elif root != 0 and rank == root:
-        result = _private(comm).recv(source=0)
-    return result if rank == root else None
-
-
-def allreduce(comm: "Comm", obj: Any, op: Operator) -> Any:
-    if comm.Is_inter():
-        return _fold(comm.allgather(obj), op)
-    return comm.bcast(_reduce_to_first(comm, obj, op))
-
-
-def _shift(comm: "Comm", obj: Any, distance: int) -> Any:
-    rank, size = comm.Get_rank(), comm.Get_size()
-    dest = rank + distance if rank + distance < size else _native.PROC_NULL
-    source = rank - distance if rank >= distance else _native.PROC_NULL
+def _shift(comm: Comm, obj: Any, distance: int) -> Any:
+    dest = comm.rank + distance if comm.rank + distance < comm.size else PROC_NULL
+    source = comm.rank - distance if comm.rank >= distance else PROC_NULL
     return _private(comm).sendrecv(obj, dest, source=source)
 
 
-def scan(comm: "Comm", obj: Any, op: Operator) -> Any:
-    result = _copy(obj)
-    distance = 1
-    while distance < comm.Get_size():
-        earlier = _shift(comm, result, distance)
-        if comm.Get_rank() >= distance:
-            result = op(earlier, result)
-        distance *= 2
-    return result
+@extends(Comm)
+class _Comm(Comm):
+    def reduce(self, sendobj: Any, op: Operator = SUM, root: int = 0) -> Any:
+        """Gives the root all the objects, combined in rank order."""
+        if self.is_inter:
+            objects = self.gather(sendobj, root)
+            return None if objects is None else functools.reduce(op, objects)
+        if not 0 <= root < self.size:
+            self.Call_errhandler(ERR_ROOT)
+            raise Exception(ERR_ROOT, f"root {root} is not one of the {self.size} ranks")
+        result = _reduce_to_first(self, sendobj, op)
+        if root != 0 and self.rank == 0:
+            _private(self).send(result, root)
+            return None
+        return _private(self).recv(source=0) if root != 0 and self.rank == root else result
+
+    def allreduce(self, sendobj: Any, op: Operator = SUM) -> Any:
+        """Gives every process all the objects, combined in rank order."""
+        if self.is_inter:
+            return functools.reduce(op, self.allgather(sendobj))
+        return self.bcast(_reduce_to_first(self, sendobj, op))
 
 
-def exscan(comm: "Comm", obj: Any, op: Operator) -> Any:
-    return _shift(comm, scan(comm, obj, op), 1)
+@extends(Intracomm)
+class _Intracomm(Intracomm):
+    def scan(self, sendobj: Any, op: Operator = SUM) -> Any:
+        """Combines the objects of this rank and all before it."""
+        result = _copy(sendobj)
+        for distance in (1 << bit for bit in range((self.size - 1).bit_length())):
+            earlier = _shift(self, result, distance)
+            if self.rank >= distance:
+                result = op(earlier, result)
+        return result
+
+    def exscan(self, sendobj: Any, op: Operator = SUM) -> Any:
+        """Combines the objects of the ranks before this one. Rank 0 gets None."""
+        return _shift(self, self.scan(sendobj, op), 1)

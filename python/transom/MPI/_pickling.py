@@ -1,8 +1,11 @@
 """How the lower-case methods turn objects into bytes."""
 
 import pickle as standard_pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
+
+from .._native import buffer
+from ..typing import BufSpec
 
 __all__ = ["Pickle", "pickle"]
 
@@ -13,14 +16,15 @@ class Pickle:
     def __init__(
         self,
         dumps: Callable[..., bytes] | None = None,
-        loads: Callable[[Any], Any] | None = None,
+        loads: Callable[..., Any] | None = None,
         protocol: int | None = None,
+        threshold: int | None = None,
     ) -> None:
         self._dumps = dumps or standard_pickle.dumps
         self._loads = loads or standard_pickle.loads
-        self.PROTOCOL = protocol
-        if dumps is None and protocol is None:
-            self.PROTOCOL = standard_pickle.HIGHEST_PROTOCOL
+        is_standard = dumps is None and protocol is None
+        self.PROTOCOL = standard_pickle.HIGHEST_PROTOCOL if is_standard else protocol
+        self.THRESHOLD = 256 * 1024 if threshold is None else threshold
 
     def dumps(self, obj: Any) -> bytes:
         """Serialises an object."""
@@ -30,10 +34,37 @@ class Pickle:
         """Rebuilds an object."""
         return self._loads(data if self._loads is standard_pickle.loads else bytes(data))
 
+    def dumps_oob(self, obj: Any) -> tuple[bytes, list[buffer]]:
+        """Serialises an object, but leaves its buffers of ``THRESHOLD`` bytes or more outside."""
+        outside: list[buffer] = []
+
+        def stays_inside(pickled: standard_pickle.PickleBuffer) -> bool:
+            if is_large := pickled.raw().nbytes >= self.THRESHOLD:
+                outside.append(buffer(pickled.raw()))
+            return not is_large
+
+        return self._dumps(obj, 5, buffer_callback=stays_inside), outside
+
+    def loads_oob(self, data: Any, buffers: Iterable[Any]) -> Any:
+        """Rebuilds an object, which may go on using the buffers."""
+        return self._loads(
+            data if self._loads is standard_pickle.loads else bytes(data), buffers=buffers
+        )
+
 
 pickle = Pickle()
 
 
-def load_message(data: Any) -> Any:
-    """An empty message, such as one from ``PROC_NULL``, is None."""
-    return pickle.loads(data) if len(data) else None
+class Codec:
+    """How a class of communicator makes a message of an object."""
+
+    def dumps(self, obj: Any) -> bytes | bytearray:
+        return pickle.dumps(obj)
+
+    def outgoing(self, obj: Any) -> BufSpec:
+        """The same bytes, which need not be in one piece."""
+        return pickle.dumps(obj)
+
+    def loads(self, data: Any) -> Any:
+        """An empty message, such as one from ``PROC_NULL``, is None."""
+        return pickle.loads(data) if len(data) else None

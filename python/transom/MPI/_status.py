@@ -1,52 +1,30 @@
 """What a completed operation reports."""
 
-import ctypes
-from typing import TYPE_CHECKING, Any
+from array import array
+from typing import Any
 
-from .. import _native
-from ._buffers import buffer
-from ._handle import public
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-__all__ = ["Status"]
-
-STATUS_BYTES = _native.F_STATUS_SIZE * ctypes.sizeof(ctypes.c_int)
+from .._native import F_STATUS_SIZE, Status, buffer, status_address
+from ..typing import Self
+from ._extending import extends
 
 
-@public
-class Status(_native.StatusBase):
-    """The source, tag, error and length of a message."""
-
-    __slots__ = ()
-
-    @property
-    def count(self) -> int:
-        """The length in bytes."""
-        return self.Get_count()
-
-    @count.setter
-    def count(self, value: int) -> None:
-        self.Set_elements(_native.BYTE, value)
-
+@extends(Status)
+class _Status(Status):
     def tomemory(self) -> memoryview:
         """Views the C structure as integers."""
-        return buffer._over(_native.status_address(self), STATUS_BYTES, self).cast("i")
+        return buffer._over(status_address(self), 4 * F_STATUS_SIZE, self).cast("i")
 
     def py2f(self) -> list[int]:
         """Gives the Fortran status, whose layout is the same."""
         return self.tomemory().tolist()
 
     @classmethod
-    def f2py(cls, arg: list[int]) -> "Self":
+    def f2py(cls, arg: list[int]) -> Self:
         """Copies a Fortran status."""
-        if len(arg) != _native.F_STATUS_SIZE:
-            raise ValueError(f"arg: expected {_native.F_STATUS_SIZE} integers, not {len(arg)}")
+        if len(arg) != F_STATUS_SIZE:
+            raise ValueError(f"arg: expected {F_STATUS_SIZE} integers, not {len(arg)}")
         status = cls()
-        fields = status.tomemory()
-        for i, value in enumerate(arg):
-            fields[i] = value
+        status.tomemory()[:] = array("i", arg)
         return status
 
     def __getstate__(self) -> dict[str, int]:
@@ -61,6 +39,5 @@ class Status(_native.StatusBase):
         return type(self), (), self.__getstate__()
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Status):
-            return NotImplemented
-        return self.__getstate__() == other.__getstate__()
+        is_status = isinstance(other, Status)
+        return self.__getstate__() == other.__getstate__() if is_status else NotImplemented

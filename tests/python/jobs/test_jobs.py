@@ -1,46 +1,26 @@
 """How whole jobs start and end."""
 
-import os
 import signal
 import subprocess
 import sys
-import textwrap
-from pathlib import Path
 
 import pytest
-
-MPIEXEC = Path(os.environ["TRANSOM_BUILD"]) / "bin" / "mpiexec"
-EXAMPLES = Path(__file__).parents[3] / "examples" / "python"
-PRELUDE = "import os, sys, numpy as np\nfrom transom import MPI, Window\ncomm = MPI.COMM_WORLD\n"
-
-
-def run(program, ranks=2, **variables):
-    return subprocess.run(
-        [MPIEXEC, "-n", str(ranks), sys.executable, program],
-        env={**os.environ, **variables},
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-
-
-@pytest.fixture
-def script(tmp_path):
-    def write(text, prelude=PRELUDE):
-        (tmp_path / "script.py").write_text(prelude + textwrap.dedent(text))
-        return tmp_path / "script.py"
-
-    return write
-
-
-def check_success(job, last_line):
-    assert (job.returncode, job.stderr) == (0, "")
-    assert job.stdout.splitlines()[-1] == last_line
+from launching import EXAMPLES, MPIEXEC, check_success, run
 
 
 def test_the_examples():
     check_success(run(EXAMPLES / "histogram.py", 3), "600000 samples in 3000 bins")
     check_success(run(EXAMPLES / "work_queue.py", 3), "9592 primes below 100000")
+
+
+def test_a_checkpoint_resumes_on_another_number_of_ranks(tmp_path):
+    def advance(name, ranks, step):
+        return run([EXAMPLES / "checkpoint.py", tmp_path / name, str(step)], ranks)
+
+    straight = advance("straight", 1, 25).stdout.strip()
+    assert advance("resumed", 3, 10).returncode == 0
+    check_success(advance("resumed", 2, 25), straight.replace("steps 0", "steps 10"))
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "straight").read_bytes()
 
 
 def test_an_exception_on_one_rank_ends_the_job(script):

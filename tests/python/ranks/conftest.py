@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from support import FLAVORS, RawWindow, comm, rank
@@ -22,6 +23,9 @@ def pytest_runtest_logreport(report):
     if report.failed:
         print(f"\nrank {rank}: {report.nodeid}\n{report.longreprtext}", file=sys.stderr, flush=True)
         comm.Abort(1)
+    if report.when == "call" and report.passed and rank == 0 and "PASSED_SCENARIOS" in os.environ:
+        with Path(os.environ["PASSED_SCENARIOS"]).open("a") as passed:
+            print(report.head_line.partition("[")[0], file=passed)
 
 
 @pytest.fixture(params=FLAVORS)

@@ -1,6 +1,7 @@
 """The ranks' places in a ring, and a window of each flavour."""
 
 import contextlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -50,6 +51,13 @@ class RawWindow:
     def at(self, target, index):
         return self.addresses[target] + index * self.unit if self.flavor == "dynamic" else index
 
+    def add(self, target, amount, index=0):
+        """Returns what the element held."""
+        before = ints(0)
+        self.win.Fetch_and_op(ints(amount), before, target, self.at(target, index))
+        self.win.Flush(target)
+        return before[0]
+
     def settle(self):
         """In a lock-all epoch, makes all ranks' operations and stores visible to all."""
         self.win.Flush_all()
@@ -68,6 +76,11 @@ class RawWindow:
 def freeing(handle):
     yield handle
     handle.free()
+
+
+def run_threads(count, body):
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(body, range(count)))
 
 
 def group_of(member):

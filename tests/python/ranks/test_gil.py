@@ -7,8 +7,6 @@ import time
 import pytest
 from support import comm, flavors, following, group_of, ints, previous
 
-from transom import MPI
-
 TRANSFERS = {
     "Put": lambda win, at: win.Put(ints(1), following, at),
     "Rput": lambda win, at: win.Rput(ints(1), following, at).Wait(),

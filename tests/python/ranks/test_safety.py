@@ -89,6 +89,18 @@ def test_a_dropped_request_keeps_its_buffer(give_up):
     assert alive() is None
 
 
+@pytest.mark.parametrize("alias", [MPI.Request, lambda sent: MPI.Request.fromint(sent.toint())])
+def test_an_alias_of_a_request_lets_its_buffer_go(alias):
+    data, alive = watched()
+    other = alias(comm.Issend(data, following))
+    handle = other.handle
+    del data, other
+    assert alive() is not None
+    comm.Recv(np.zeros(BIG, "i"), previous)
+    MPI.Request.fromhandle(handle).Wait()
+    assert alive() is None
+
+
 def test_a_pending_buffer_cannot_be_resized():
     data = bytearray(4)
     request = comm.Irecv(data, previous)
@@ -155,10 +167,10 @@ def readonly(data):
 @pytest.mark.parametrize(
     ("result", "error", "text"),
     [
-        ([ints(0), 2, MPI.INT], ValueError, "a count of 2 of MPI_INT covers bytes 0 to 8 of a 4-"),
-        ([ints(0, 0), (2, 1), MPI.INT], ValueError, "bytes 4 to 12 of a 8-byte"),
-        ([ints(0), 2**62, MPI.INT], ValueError, "a count of 4611686018427387904"),
-        ([None, 1, MPI.INT], ValueError, "of a 0-byte buffer"),
+        ([ints(0), 2, MPI.INT], ValueError, "holds 4 bytes, but .* spans bytes 0 to 8"),
+        ([ints(0, 0), (2, 1), MPI.INT], ValueError, "holds 8 bytes, .* bytes 4 to 12"),
+        ([ints(0), 2**62, MPI.INT], ValueError, "bytes 0 to 4611686018427387904"),
+        ([None, 1, MPI.INT], ValueError, "holds 0 bytes"),
         ([bytearray(6), MPI.INT], ValueError, "6 bytes are not a multiple"),
         (readonly(ints(0)), BufferError, "read-only"),
         (b"abcd", BufferError, "read-only"),
@@ -173,17 +185,17 @@ def readonly(data):
 @flavors("create")
 def test_a_bad_buffer_is_named(open_window, result, error, text):
     win = open_window(4).win
-    with pytest.raises(error, match=f"^result: .*{text}"):
+    with pytest.raises(error, match=f"^result.*{text}"):
         win.Get_accumulate(ints(1), result, following)
 
 
 def test_a_derived_type_past_the_buffer_is_refused():
     backwards = MPI.INT.Create_hvector(2, 1, -4).Commit()
-    with freeing(backwards), pytest.raises(ValueError, match="buf: .* bytes -4 to 4"):
+    with freeing(backwards), pytest.raises(ValueError, match="buf holds .* bytes -4 to 4"):
         comm.Send([ints(1, 2), 1, backwards], rank)
-    with pytest.raises(ValueError, match="recvbuf: .* bytes 4 to 8 of a 4-byte"):
+    with pytest.raises(ValueError, match="recvbuf holds 4 .* bytes 4 to 8"):
         MPI.COMM_SELF.Allgatherv(ints(1), [ints(0), [1], [1], MPI.INT])
-    with pytest.raises(ValueError, match="recvbuf: .* bytes 2 to 6 of a 4-byte"):
+    with pytest.raises(ValueError, match="recvbuf holds 4 .* bytes 2 to 6"):
         MPI.COMM_SELF.Alltoallw([ints(1), [MPI.INT]], [ints(0), [1], [2], [MPI.INT]])
 
 

@@ -1,0 +1,45 @@
+"""The stubs of the members that ``python/transom/MPI`` adds to the generated classes."""
+
+import ast
+from collections import defaultdict
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[3] / "python" / "transom" / "MPI"
+
+
+def _declaration(member: ast.stmt) -> str | None:
+    if isinstance(member, ast.AnnAssign):
+        member.value = None
+    elif isinstance(member, ast.FunctionDef):
+        member.body = (
+            member.body[:1] if ast.get_docstring(member) else [ast.Expr(ast.Constant(...))]
+        )
+        member.args.defaults = [
+            value if isinstance(value, ast.Constant | ast.Tuple) else ast.Constant(...)
+            for value in member.args.defaults
+        ]
+    else:
+        return None
+    return ast.unparse(member) + "\n"
+
+
+def _members(definition: ast.ClassDef) -> list[str]:
+    """A stub has the overloads of a function, but not its implementation."""
+    texts = [text for member in definition.body if (text := _declaration(member))]
+    return [
+        text
+        for before, text in zip(["", *texts], texts, strict=False)
+        if text.startswith("@overload") or not before.startswith("@overload")
+    ]
+
+
+def read_extensions() -> dict[str, list[str]]:
+    members: dict[str, list[str]] = defaultdict(list)
+    for path in sorted(PACKAGE.glob("*.py")):
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            match node:
+                case ast.ClassDef(decorator_list=[ast.Call(ast.Name("extends"), targets)]):
+                    declared = _members(node)
+                    for target in targets:
+                        members[ast.unparse(target)] += declared
+    return members
