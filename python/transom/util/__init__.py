@@ -1,0 +1,1 @@
+"""Tools with the interface of ``mpi4py.util``: ``dtlib``, ``pkl5`` and ``sync``."""
