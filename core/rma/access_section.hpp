@@ -9,7 +9,7 @@
 namespace transom::rma {
 
 struct ThreadState {
-  /// Whether a put has stored to mapped memory since the last fence.
+  /// Whether an operation has stored to mapped memory since the last fence.
   bool has_stored;
   /// How many more flushes may go by without a poll.
   std::uint8_t quick_flushes;
@@ -31,8 +31,7 @@ inline bool count_quick_flush() {
 /// Makes this thread's mapped operations complete at their targets.
 inline void complete_mapped_operations() {
 #if defined(__x86_64__)
-  // Loads stay in order here, and an accumulate took effect, for every other accumulate, when its
-  // locked instruction took the stripe.
+  // Loads stay in order here, so only a store needs the fence.
   if (!this_thread.has_stored) return;
   this_thread.has_stored = false;
 #endif

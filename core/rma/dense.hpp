@@ -71,7 +71,10 @@ template <class Update>
            if (result != nullptr) datatype::copy_bytes(result, target, bytes);
            if (operation == datatype::Operation::no_op) {
              this_thread.last_read = target;
-           } else if (run.count == 1) {
+             return;
+           }
+           this_thread.has_stored = true;
+           if (run.count == 1) {
              datatype::scalar_kernel(run.type.element(), operation)(target, operand);
            } else {
              datatype::dense_kernel(run.type.element(), operation)(target, operand, run.count);

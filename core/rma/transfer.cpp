@@ -92,6 +92,7 @@ void perform(const Transfer &transfer, std::byte *target_address, Range touched,
     return compare_and_swap(target_address, origin.address, transfer.compare,
                             transfer.result.address, target.bytes());
   }
+  if (origin.bytes() != 0) this_thread.has_stored = true;
   if (origin.bytes() != 0 && origin.address == transfer.result.address &&
       origin.address != nullptr) {
     // The standard forbids it, but other libraries let one buffer be both origin and result.

@@ -5,6 +5,7 @@
 
 #include "comm/communicator.hpp"
 #include "datatype/buffer.hpp"
+#include "rma/access_section.hpp"
 #include "rma/control.hpp"
 
 namespace transom::rma {
@@ -60,7 +61,10 @@ void perform(const Transfer &transfer, std::byte *target_address, Range touched,
   const auto with_size = [&](std::size_t size) __attribute__((always_inline)) {
     std::array<std::byte, largest_comparable> old;
     std::memcpy(old.data(), target, size);
-    if (std::memcmp(old.data(), compare, size) == 0) std::memmove(target, origin, size);
+    if (std::memcmp(old.data(), compare, size) == 0) {
+      this_thread.has_stored = true;
+      std::memmove(target, origin, size);
+    }
     std::memcpy(result, old.data(), size);
   };
   // Sizes that the compiler knows become single instructions.

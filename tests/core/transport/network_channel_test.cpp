@@ -203,6 +203,15 @@ TEST_F(Network, KeepsAPeerThatAnswersPings) {
   EXPECT_EQ(delivered, Words{"one"});
 }
 
+TEST_F(Network, AsksTheLauncherNothingWhileItCloses) {
+  const Bytes first = packet_of("one");
+  receiver.channel.begin_closing();
+  // A question to the launcher would now throw, and that ends the process.
+  values.clear();
+  receiver.receive({first});
+  EXPECT_TRUE(delivered.empty());
+}
+
 TEST_F(Network, LetsAPeerLeaveAtTheEndButNotFallSilent) {
   send("one");
   EXPECT_DEATH(sender.wire.listener->on_failure(1, "reset"), "lost rank 1 on host .+: reset");
