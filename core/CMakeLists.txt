@@ -31,7 +31,8 @@ endif()
 transom_find_optional(UCX ucx "jobs that span hosts")
 if(UCX_FOUND)
   set_source_files_properties(
-    transport/network/ucx_fabric.cpp transport/network/ucx_rdma.cpp
+    transport/network/ucx_fabric.cpp transport/network/uct_device.cpp
+    transport/network/uct_interface.cpp
     PROPERTIES COMPILE_DEFINITIONS "TRANSOM_UCX_LIBRARY=\"${UCX_LIBDIR}/libucp.so.0\"")
   target_include_directories(transom_core SYSTEM PRIVATE ${UCX_INCLUDE_DIRS})
 endif()

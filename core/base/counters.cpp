@@ -9,7 +9,8 @@ constinit Counter windows("transom_windows", "Windows made.");
 constinit Counter adopted_bytes("transom_adopted_bytes", "Bytes of the program's memory adopted.");
 constinit Counter network_messages("transom_network_messages", "Messages sent to other hosts.");
 constinit Counter rdma_transfers("transom_rdma_transfers",
-                                 "Puts and gets made on registered memory.");
+                                 "Puts, gets and atomics started by RDMA.");
+constinit Counter registrations("transom_registrations", "Ranges of memory registered for RDMA.");
 constinit Counter sleeps("transom_sleeps", "Times that a waiting thread went to sleep.");
 constinit Counter wakeups("transom_wakeups", "Times that this process woke sleeping threads.");
 constinit Counter paused_senders("transom_paused_senders",
@@ -17,8 +18,9 @@ constinit Counter paused_senders("transom_paused_senders",
                                  "so that a sender had to wait.");
 
 std::span<Counter *const> all() {
-  static constexpr std::array table{&errors,        &windows, &network_messages, &rdma_transfers,
-                                    &adopted_bytes, &sleeps,  &wakeups,          &paused_senders};
+  static constexpr std::array table{&errors,         &windows,       &network_messages,
+                                    &rdma_transfers, &registrations, &adopted_bytes,
+                                    &sleeps,         &wakeups,       &paused_senders};
   return table;
 }
 

@@ -30,6 +30,7 @@ extern Counter errors;
 extern Counter windows;
 extern Counter network_messages;
 extern Counter rdma_transfers;
+extern Counter registrations;
 extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -83,6 +84,8 @@ struct PoolAllocator {
 
 template <class Value>
 using PooledVector = std::vector<Value, PoolAllocator<Value>>;
+template <class Value>
+using PooledList = std::list<Value, PoolAllocator<Value>>;
 
 template <class Value, class... Arguments>
 std::shared_ptr<Value> make_pooled(Arguments &&...arguments) {

@@ -65,10 +65,10 @@ Setting raw_system_calls("TRANSOM_RAW_SYSTEM_CALLS", {"possible", "never"},
                          "Whether the program might unmap, move or discard window memory without "
                          "the C library. If it never does, adoption needs no userfaultfd.");
 Setting rdma("TRANSOM_RDMA", {"auto", "off", "always"},
-             "When large puts and gets between hosts use registered memory: where the hardware "
-             "does RDMA, never, or even over TCP.");
-Setting rdma_bytes("TRANSOM_RDMA_BYTES", 1 << 20, 1, std::int64_t{1} << 30,
-                   "The shortest put or get that uses registered memory.");
+             "When transfers between hosts use RDMA: where that is quicker, never, or even with no "
+             "adapter.");
+Setting rdma_bytes("TRANSOM_RDMA_BYTES", 1, 1, std::int64_t{1} << 30,
+                   "The shortest transfer that uses RDMA.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,

@@ -83,6 +83,11 @@ class SpinLock {
   std::atomic<std::uint32_t> held_{0};
 };
 
+/// Compares counters that wrap around.
+inline bool has_reached(const std::atomic<std::uint32_t> &counter, std::uint32_t goal) {
+  return static_cast<std::int32_t>(counter.load() - goal) >= 0;
+}
+
 /// Makes this thread's stores visible before its later loads.
 inline void full_fence() {
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)

@@ -1,6 +1,10 @@
 #include "comm/basic_collectives.hpp"
 
+#include "comm/algorithms.hpp"
 #include "comm/collectives.hpp"
+#include "comm/host_layout.hpp"
+#include "comm/protocol.hpp"
+#include "transport/engine.hpp"
 
 namespace transom::comm {
 namespace {
@@ -9,9 +13,9 @@ Buffer bytes_at(const void *address, std::size_t bytes) {
   return {address, static_cast<std::int64_t>(bytes)};
 }
 
-struct BitwiseOr final : Reducer {
-  BitwiseOr() {
-    kernel = datatype::dense_kernel(datatype::Element::uint8, datatype::Operation::bit_or);
+struct LargerWord final : Reducer {
+  LargerWord() {
+    kernel = datatype::dense_kernel(datatype::Element::uint64, datatype::Operation::max);
   }
   void apply(const Buffer &inout, const Buffer &in) const override {
     kernel(inout.address, in.address, in.count);
@@ -20,14 +24,30 @@ struct BitwiseOr final : Reducer {
 
 }  // namespace
 
-bool holds_anywhere(Communicator &communicator, bool condition) {
-  const std::uint8_t own = condition ? 1 : 0;
-  std::uint8_t any = 0;
-  const BitwiseOr reducer;
+void allreduce_largest(Communicator &communicator, std::span<std::uint64_t> words) {
+  const Buffer buffer(words.data(), std::ssize(words),
+                      *datatype::predefined_at(datatype::uint64_index));
+  const LargerWord reducer;
   Collective collective(communicator);
-  collective.run(
-      allreduce({collective, communicator}, bytes_at(&own, 1), bytes_at(&any, 1), reducer));
-  return any != 0;
+  collective.run(allreduce({collective, communicator}, buffer, buffer, reducer));
+}
+
+bool holds_anywhere(Communicator &communicator, bool condition) {
+  std::uint64_t word = condition ? 1 : 0;
+  allreduce_largest(communicator, {&word, 1});
+  return word != 0;
+}
+
+void allgather_bytes_on_host(const Communicator &communicator, Context context, const void *mine,
+                             void *all, std::size_t bytes_each) {
+  const HostLayout *hosts = communicator.hosts();
+  const Group &local = hosts != nullptr ? hosts->local : *communicator.group();
+  Collective collective(&communicator, context, 0);
+  collective.run(algorithms::allgather({collective, local, local.rank_of(transport::rank())},
+                                       bytes_at(mine, bytes_each),
+                                       Blocks::adjacent(bytes_at(all, bytes_each))));
+  const transport::EngineLock lock;
+  forget_if_idle(context);
 }
 
 void allgather_bytes(Communicator &communicator, const void *mine, void *all,

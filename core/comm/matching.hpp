@@ -38,13 +38,14 @@ struct Arrival : Link<FromOneSource>, Link<FromAnySource>, Pooled {
 
   Address from;
   std::int64_t bytes;
-  /// An eager message's data, and how much of it is here so far.
+  /// An eager message's data and how much of it is here so far, or where an offer's can be read.
   PooledBytes data;
   std::int64_t filled = 0;
-  /// Otherwise the data is still with its sender, who knows the send by this ticket.
+  /// The data is still with its sender, who knows the send by the ticket.
+  bool is_offer = false;
   std::uint32_t ticket = 0;
 
-  bool is_eager() const { return data.data() != nullptr; }
+  bool is_eager() const { return !is_offer; }
 };
 
 struct Lane {

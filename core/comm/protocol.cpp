@@ -1,11 +1,13 @@
 #include "comm/protocol.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "base/counters.hpp"
 #include "base/settings.hpp"
 #include "comm/point_to_point.hpp"
+#include "comm/remote_read.hpp"
 #include "comm/tickets.hpp"
 #include "comm/transfers.hpp"
 #include "comm/wire.hpp"
@@ -66,7 +68,10 @@ class Protocol final : public transport::Receiver {
   void consume(Receive &receive, Arrival *arrival) {
     const std::unique_ptr<Arrival> owner(arrival);
     receive.match(arrival->from, arrival->bytes);
-    if (!arrival->is_eager()) return accept(receive, arrival->ticket);
+    if (!arrival->is_eager()) {
+      return accept(receive, arrival->ticket,
+                    {arrival->data.data(), static_cast<std::size_t>(arrival->filled)});
+    }
     receive.store(0, arrival->data.data(), arrival->filled);
     release_room(*arrival);
     if (arrival->filled == arrival->bytes) return receive.complete();
@@ -111,6 +116,24 @@ class Protocol final : public transport::Receiver {
     std::int32_t eager_limit = static_cast<std::int32_t>(settings::eager_bytes.value());
     bool is_paused_by_us = false;
     Inflow inflow;
+  };
+
+  /// A receive that is reading its data from the sender's memory. It deletes itself.
+  struct RemoteRead final : transport::rdma::Observer, Pooled {
+    RemoteRead(Receive &receive, std::uint32_t send_ticket)
+        : receive(receive), send_ticket(send_ticket) {}
+
+    void on_done() override NEEDS_ENGINE_LOCK {
+      const std::unique_ptr<RemoteRead> owner(this);
+      if (staged.data() != nullptr) receive.store(0, staged.data(), receive.stored_bytes_);
+      tell(receive.matched_.peer, Urgency::urgent, plain(Kind::clear_to_send, 0, send_ticket));
+      receive.complete();
+    }
+
+    Receive &receive;
+    std::uint32_t send_ticket;
+    /// Data that is to be reduced lands here first.
+    PooledBytes staged;
   };
 
   static wire::Basic eager_header(const Address &to, std::int64_t bytes) {
@@ -177,19 +200,25 @@ class Protocol final : public transport::Receiver {
   Send &redeem(std::uint32_t ticket, int peer) {
     Send &send = sends_.redeem(ticket, peer);
     send.is_offered_ = false;
+    if (!readable_.empty()) readable_.erase(ticket);
     return send;
   }
 
   [[gnu::noinline]] void offer(Send &send) {
     issue_ticket(send);
-    tell(send.address_.peer, Urgency::normal, about(Kind::offer, send));
+    const int peer = send.address_.peer;
+    auto [registration, location] = make_readable(peer, send.buffer_);
+    if (registration) readable_[send.ticket_] = std::move(registration);
+    transport::send(
+        {peer, transport::Protocol::matching, Urgency::normal, about(Kind::request_to_send, send)},
+        {location.data(), std::ssize(location)});
   }
 
   [[gnu::noinline]] void send_to_self(Send &send, bool is_eager) {
     const std::int64_t bytes = send.buffer_.bytes();
     if (!is_eager) {
       issue_ticket(send);
-      return on_offer(send.address_, bytes, send.ticket_);
+      return on_request_to_send(send.address_, bytes, send.ticket_, {});
     }
     Lane &lane = lane_of(send.address_.context, rank_);
     if (Receive *receive = take_receive(lane, send.address_, bytes)) return copy(*receive, send);
@@ -235,10 +264,10 @@ class Protocol final : public transport::Receiver {
     const Address from{header.basic.context, peer, header.basic.tag};
     if (header.bytes < 0) fail(ErrorClass::internal, "rank ", peer, " sent a negative length");
     switch (header.basic.kind()) {
-      case Kind::offer:
-        return on_offer(from, header.bytes, header.send_ticket);
-      case Kind::accept:
-        return on_accept(peer, header);
+      case Kind::request_to_send:
+        return on_request_to_send(from, header.bytes, header.send_ticket, fragment.payload);
+      case Kind::clear_to_send:
+        return on_clear_to_send(peer, header);
       case Kind::data:
         return on_data(header, fragment);
       case Kind::retract:
@@ -255,23 +284,44 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  void on_offer(const Address &from, std::int64_t bytes, std::uint32_t ticket) {
+  void on_request_to_send(const Address &from, std::int64_t bytes, std::uint32_t ticket,
+                          std::span<const std::byte> location) {
     Lane &lane = lane_of(from.context, from.peer);
-    if (Receive *receive = take_receive(lane, from, bytes)) return accept(*receive, ticket);
-    enqueue(lane, std::make_unique<Arrival>(from, bytes)).ticket = ticket;
+    if (Receive *receive = take_receive(lane, from, bytes))
+      return accept(*receive, ticket, location);
+    auto arrival = std::make_unique<Arrival>(from, bytes);
+    arrival->is_offer = true;
+    arrival->ticket = ticket;
+    if (!location.empty()) {
+      arrival->data = PooledBytes(location.size());
+      arrival->filled = std::ssize(location);
+      std::ranges::copy(location, arrival->data.data());
+    }
+    enqueue(lane, std::move(arrival));
   }
 
-  void accept(Receive &receive, std::uint32_t send_ticket) {
+  static void read(Receive &receive, std::uint32_t send_ticket,
+                   std::span<const std::byte> location) {
+    const auto bytes = static_cast<std::size_t>(receive.stored_bytes_);
+    auto *read = new RemoteRead(receive, send_ticket);
+    if (receive.combiner_.kernel != nullptr) read->staged = PooledBytes(bytes);
+    std::byte *to = read->staged.data() != nullptr ? read->staged.data() : receive.buffer_.address;
+    if (start_remote_read(receive.matched_.peer, location, {to, bytes}, *read)) read->on_done();
+  }
+
+  void accept(Receive &receive, std::uint32_t send_ticket, std::span<const std::byte> location) {
+    if (!location.empty() && receive.stored_bytes_ != 0 && receive.buffer_.type->is_dense())
+      return read(receive, send_ticket, location);
     const int peer = receive.matched_.peer;
     if (peer == rank_) return copy(receive, redeem(send_ticket, peer));
     // A receive with too little room takes the whole message, and drops the excess.
     const std::int64_t bytes = receive.stored_bytes_ == 0 ? 0 : receive.message_bytes_;
     const std::uint32_t ticket = bytes == 0 ? 0 : receives_.issue(receive, peer);
-    tell(peer, Urgency::urgent, plain(Kind::accept, bytes, send_ticket, ticket));
+    tell(peer, Urgency::urgent, plain(Kind::clear_to_send, bytes, send_ticket, ticket));
     if (bytes == 0) receive.complete();
   }
 
-  void on_accept(int peer, const wire::Rendezvous &header) {
+  void on_clear_to_send(int peer, const wire::Rendezvous &header) {
     Send &send = redeem(header.send_ticket, peer);
     if (header.bytes == 0) return send.complete();
     transmit(plain(Kind::data, 0, 0, header.receive_ticket), send, send.buffer_);
@@ -339,6 +389,8 @@ class Protocol final : public transport::Receiver {
   std::vector<Peer> peers_ = std::vector<Peer>(transport::size());
   Tickets<Send> sends_;
   Tickets<Receive> receives_;
+  /// Of the sends that their receivers may read, by ticket.
+  std::unordered_map<std::uint32_t, std::shared_ptr<transport::rdma::Registration>> readable_;
   std::int64_t posted_receives_ = 0;
   std::int64_t kept_bytes_ = 0;
   std::vector<int> paused_by_us_;

@@ -5,13 +5,15 @@
 #include "comm/context.hpp"
 
 // The headers of the matching protocol. A short message is sent eagerly, with its data. A long or
-// synchronous one is offered, and its data follows once a receive has accepted it.
+// synchronous one goes by rendezvous: its data moves once a receive has matched it.
 namespace transom::comm::wire {
 
 enum class Kind : std::uint32_t {
   eager,
-  offer,
-  accept,
+  /// An offer of a message. Its payload, if any, says where the receiver can read the data.
+  request_to_send,
+  /// For no bytes, it says that the receiver has all that it wants.
+  clear_to_send,
   data,
   /// The sender cancels an offer. The answer, `retracted`, comes only if nothing had matched it.
   retract,
@@ -41,7 +43,7 @@ static_assert(sizeof(Basic) == 16, "32 bytes of data must share a cache line wit
 
 struct Rendezvous {
   Basic basic;
-  /// Of an offer, the message's length; of an acceptance, how much of it to send.
+  /// In a request to send, the message's length; in its answer, how much of it to send.
   std::int64_t bytes;
   std::uint32_t send_ticket;
   std::uint32_t receive_ticket;

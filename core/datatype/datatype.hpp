@@ -106,6 +106,7 @@ union PredefinedSlot {
 /// A predefined type's index is its handle in the standard ABI, less that of MPI_DATATYPE_NULL.
 inline constexpr int predefined_index_limit = 0xec;
 inline constexpr int byte_index = 0x47;
+inline constexpr int uint64_index = 0x59;
 inline constexpr int int64_index = 0x58;
 [[gnu::visibility("hidden")]] extern PredefinedSlot predefined_slots[predefined_index_limit];
 

@@ -70,7 +70,7 @@ bool has_no_aio_context() {
 
 }  // namespace
 
-void note_programs_devices() { programs_adapters = count_open_devices().adapters; }
+void note_programs_devices() { programs_adapters = count_open_devices().adapters - own_adapters; }
 
 void note_own_devices() { own_adapters = count_open_devices().adapters - programs_adapters; }
 

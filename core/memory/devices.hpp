@@ -4,7 +4,7 @@
 // miss a swap. Linux does not say which pages are pinned, only who might have done it.
 namespace transom::memory {
 
-/// Before UCX starts: the RDMA adapters that are open now are the program's.
+/// Before UCX opens anything: the RDMA adapters that Transom has not opened are the program's.
 void note_programs_devices();
 /// After it: the others are Transom's, which pins only what a Watch or a Pin protects.
 void note_own_devices();

@@ -32,7 +32,7 @@ bool Watch::evict(const Ledger &ledger, Pages range) {
   bool are_all_idle = true;
   ledger.watches.for_each_over(range, [&](Watch &watch, Pages) {
     std::uint64_t idle = 0;
-    watch.state_.compare_exchange_strong(idle, changed);
+    if (watch.state_.compare_exchange_strong(idle, changed)) ++invalidations_;
     are_all_idle = are_all_idle && !watch.is_pinned();
   });
   return are_all_idle;

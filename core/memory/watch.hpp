@@ -23,13 +23,19 @@ class Watch {
   static bool is_possible();
   bool is_intact() const { return is_seeing_ && (state_ & changed) == 0; }
 
+  /// Changes after any watch or pin has seen its pages change.
+  static std::uint64_t count_invalidations() { return invalidations_; }
+
   /// Keeps Transom from swapping the pages until unpin(). False if they have changed already.
   bool try_pin();
   void unpin() { state_ -= one_pin; }
 
   // For the holder of the ledger's lock.
   bool is_pinned() const { return state_ >= one_pin; }
-  void invalidate() { state_ |= changed; }
+  void invalidate() {
+    state_ |= changed;
+    ++invalidations_;
+  }
   /// Invalidates the watches over a range that is about to be swapped. False if one is pinned.
   static bool evict(const Ledger &ledger, Pages range);
 
@@ -39,6 +45,8 @@ class Watch {
   static constexpr std::uint64_t one_pin = 2;
 
   Watch(Pages pages, bool is_seeing, std::uint64_t state);
+
+  static inline std::atomic<std::uint64_t> invalidations_{0};
 
   Pages pages_;
   bool is_seeing_;

@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "comm/basic_collectives.hpp"
-
 namespace transom::rma {
 
 void agree(comm::Communicator &communicator, const std::optional<Error> &fault) {

@@ -1,14 +1,51 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
 #include <optional>
 
 #include "base/error.hpp"
-#include "comm/communicator.hpp"
+#include "comm/basic_collectives.hpp"
 
-// A collective call that fails on one rank must fail on all, or the others would hang.
+// How the ranks of a window agree, in messages whose size does not grow with their number.
 namespace transom::rma {
 
-/// Collective. Throws on every rank if any has a fault.
+/// Collective. Throws on every rank if any has a fault, since the others would hang.
 void agree(comm::Communicator &communicator, const std::optional<Error> &fault);
+
+/// A structure of 64-bit words, each of which is combined with others by taking the larger.
+template <class Fields>
+using WordsOf = std::array<std::uint64_t, sizeof(Fields) / sizeof(std::uint64_t)>;
+
+template <class Fields>
+void keep_larger(Fields &fields, const Fields &others) {
+  auto words = std::bit_cast<WordsOf<Fields>>(fields);
+  std::ranges::transform(words, std::bit_cast<WordsOf<Fields>>(others), words.begin(),
+                         [](std::uint64_t a, std::uint64_t b) { return std::max(a, b); });
+  fields = std::bit_cast<Fields>(words);
+}
+
+/// Collective.
+template <class Fields>
+void find_largest(comm::Communicator &communicator, Fields &fields) {
+  auto words = std::bit_cast<WordsOf<Fields>>(fields);
+  comm::allreduce_largest(communicator, words);
+  fields = std::bit_cast<Fields>(words);
+}
+
+/// A field that shows, once combined, whether all ranks gave the same value.
+class Spread {
+ public:
+  explicit Spread(std::int64_t value = 0)
+      : largest_(static_cast<std::uint64_t>(value)), inverse_of_least_(~largest_) {}
+  std::int64_t largest() const { return static_cast<std::int64_t>(largest_); }
+  bool is_uniform() const { return largest_ == ~inverse_of_least_; }
+
+ private:
+  std::uint64_t largest_;
+  std::uint64_t inverse_of_least_;
+};
 
 }  // namespace transom::rma

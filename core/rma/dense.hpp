@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstring>
-
 #include "datatype/kernels.hpp"
+#include "rma/accumulate.hpp"
 #include "rma/window.hpp"
 
-// The fast paths: one run of bytes on a mapped route. Each returns false, having done nothing, if
+// The fast paths: one run of bytes on the mapped route. Each returns false, having done nothing, if
 // the transfer is anything else or is at fault. Window::issue() then deals with it.
 namespace transom::rma::dense {
 
@@ -15,6 +14,8 @@ struct Run {
   std::int64_t displacement;
   std::int64_t count;
   const datatype::Datatype &type;
+
+  datatype::Buffer at(const void *address) const { return {address, count, type}; }
 };
 
 /// Longer runs take the general path, whose copies may bypass the cache.
@@ -49,50 +50,31 @@ template <class Access>
          });
 }
 
-template <class Update>
-[[gnu::always_inline]] inline bool try_atomically(Window &window, const Run &run, Update update) {
-  return run.type.is_predefined() &&
+[[gnu::always_inline]] inline bool try_atomically(Window &window, const Run &run,
+                                                  datatype::Operation operation, const void *origin,
+                                                  void *result, const void *compare) {
+  return run.type.is_predefined() && !window.leaves_to_adapter(run.type) &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &control) {
-           const Stripes::Guard atomically(control.stripes, touched.first, touched.end);
-           update(target, touched.size());
+           apply<Layouts::one_run>({run.at(target), touched, operation, run.at(origin),
+                                    run.at(result), touched.size(), compare},
+                                   control.stripes);
          });
 }
 
 /// The result is null if nothing is fetched.
 [[gnu::always_inline]] inline bool accumulate(Window &window, const Run &run, const void *origin,
                                               void *result, datatype::Operation operation) {
-  if (!run.type.supports(operation) ||
-      !(is_address(origin) || operation == datatype::Operation::no_op)) {
-    return false;
-  }
-  return origin != result &&
-         try_atomically(window, run, [&](std::byte *target, std::int64_t bytes) {
-           const auto *operand = static_cast<const std::byte *>(origin);
-           if (result != nullptr) datatype::copy_bytes(result, target, bytes);
-           if (operation == datatype::Operation::no_op) {
-             this_thread.last_read = target;
-             return;
-           }
-           this_thread.has_stored = true;
-           if (run.count == 1) {
-             datatype::scalar_kernel(run.type.element(), operation)(target, operand);
-           } else {
-             datatype::dense_kernel(run.type.element(), operation)(target, operand, run.count);
-           }
-         });
+  return run.type.supports(operation) &&
+         (is_address(origin) || operation == datatype::Operation::no_op) && origin != result &&
+         try_atomically(window, run, operation, origin, result, nullptr);
 }
 
 [[gnu::always_inline]] inline bool compare_and_swap(Window &window, const Run &run,
                                                     const void *origin, const void *compare,
                                                     void *result) {
-  if (!run.type.supports_compare_and_swap() || !is_address(origin) || !is_address(compare) ||
-      !is_address(result)) {
-    return false;
-  }
-  return try_atomically(window, run, [&](std::byte *target, std::int64_t bytes) {
-    this_thread.last_read = target;
-    rma::compare_and_swap(target, origin, compare, result, bytes);
-  });
+  return run.type.supports_compare_and_swap() && is_address(origin) && compare != nullptr &&
+         is_address(compare) && is_address(result) &&
+         try_atomically(window, run, datatype::Operation::replace, origin, result, compare);
 }
 
 }  // namespace transom::rma::dense

@@ -7,27 +7,27 @@
 namespace transom::rma {
 namespace {
 
-constexpr std::size_t routes_freed_together = 64;
+constexpr std::size_t spans_freed_together = 64;
 /// Nothing tells an origin of a detach on another host, so it starts afresh after this many.
 constexpr std::size_t most_remote_entries = 1 << 18;
 
 }  // namespace
 
-const Route no_route{.range = {INT64_MAX, 0}};
+const MappedSpan no_span{.range = {INT64_MAX, 0}};
 
-const Route *Directory::Entry::route_to(Range touched) const {
-  for (const auto &route : routes) {
-    if (route->range.contains(touched)) return route.get();
+const MappedSpan *Directory::Entry::span_of(Range touched) const {
+  for (const auto &span : spans) {
+    if (span->range.contains(touched)) return span.get();
   }
   return nullptr;
 }
 
 void Directory::retire(Entry &entry) {
-  for (auto &route : std::exchange(entry.routes, {})) {
-    if (current_.load(std::memory_order_relaxed) == route.get()) current_ = &no_route;
-    retired_.push_back(std::move(route));
+  for (auto &span : std::exchange(entry.spans, {})) {
+    if (current_.load(std::memory_order_relaxed) == span.get()) current_ = &no_span;
+    retired_.push_back(std::move(span));
   }
-  if (retired_.size() >= routes_freed_together && memory::can_wait_for_sections()) {
+  if (retired_.size() >= spans_freed_together && memory::can_wait_for_sections()) {
     memory::wait_for_sections();
     retired_.clear();
   }
@@ -48,14 +48,15 @@ bool Directory::refresh(Entry &entry) {
   entry.version = version;
   if (own_base_) mappable = {.count = entry.range.is_empty() ? 0U : 1U, .ranges = {entry.range}};
   for (const Range part : mappable.parts()) {
-    Route route{part, own_base_.value_or(0), &record->version(), version, {}, entry.record_view};
+    MappedSpan span{part, own_base_.value_or(0), &record->version(), version,
+                    {},   entry.record_view};
     if (!own_base_) {
-      route.pages =
+      span.pages =
           transport::file_of(peer_).try_view(mappable.file_origin + part.first, part.size());
-      if (!route.pages) continue;
-      route.base = address_of(route.pages.get()) - part.first;
+      if (!span.pages) continue;
+      span.base = address_of(span.pages.get()) - part.first;
     }
-    entry.routes.push_back(std::make_unique<Route>(std::move(route)));
+    entry.spans.push_back(std::make_unique<MappedSpan>(std::move(span)));
   }
   return true;
 }
@@ -78,6 +79,11 @@ void Directory::learn(Entry entry) {
   }
   const std::int64_t first = entry.range.first;
   entries_.insert_or_assign(first, std::move(entry));
+}
+
+void Directory::forget_region(std::int64_t offset) {
+  const Entry *entry = find(offset);
+  if (entry != nullptr && entry->serial != 0) forget(entries_.find(entry->range.first));
 }
 
 const Directory::Entry *Directory::find(std::int64_t offset) {

@@ -6,13 +6,13 @@
 #include <optional>
 #include <vector>
 
-#include "rma/wire.hpp"
+#include "rma/routes/wire.hpp"
 
 namespace transom::rma {
 
 /// A part of a target's window that is in our address space. It never changes, and is freed only
 /// after every memory::ReadSection that could see it has ended.
-struct Route {
+struct MappedSpan {
   Range range;
   /// The address that the window's byte 0 would have.
   std::uint64_t base = 0;
@@ -28,7 +28,7 @@ struct Route {
 };
 
 /// Leads nowhere, and spares the fast path a test for null.
-extern const Route no_route;
+extern const MappedSpan no_span;
 
 /// What an origin knows of one target's regions. Everything here needs the engine lock.
 class Directory {
@@ -39,24 +39,27 @@ class Directory {
     RegionRecord *record = nullptr;
     std::shared_ptr<std::byte> record_view{};
     std::uint64_t serial = 0;
-    /// The version of the record that `route` reflects.
+    /// The version of the record that `span` reflects.
     std::uint64_t version = 0;
     /// One for each part that is mapped.
-    std::vector<std::unique_ptr<const Route>> routes{};
+    std::vector<std::unique_ptr<const MappedSpan>> spans{};
 
     /// Null if messages must carry these bytes.
-    const Route *route_to(Range touched) const;
+    const MappedSpan *span_of(Range touched) const;
   };
 
-  /// `current` is the route that the target's fast path uses. For the origin itself, `own_base` is
+  /// `current` is the span that the target's fast path uses. For the origin itself, `own_base` is
   /// the address of its window.
-  Directory(std::atomic<const Route *> &current, int peer, std::optional<std::uint64_t> own_base)
+  Directory(std::atomic<const MappedSpan *> &current, int peer,
+            std::optional<std::uint64_t> own_base)
       : current_(current), peer_(peer), own_base_(own_base) {}
 
   /// Replaces whatever the range overlaps.
   void learn(Entry entry);
   /// The region that holds a byte, unless it is unknown or is known to be detached.
   const Entry *find(std::int64_t offset);
+  /// Its owner has said that the region which holds this byte may be gone.
+  void forget_region(std::int64_t offset);
 
  private:
   using Entries = std::map<std::int64_t, Entry>;
@@ -66,12 +69,12 @@ class Directory {
   void retire(Entry &entry);
   void sweep();
 
-  std::atomic<const Route *> &current_;
+  std::atomic<const MappedSpan *> &current_;
   int peer_;
   std::optional<std::uint64_t> own_base_;
   Entries entries_;
   std::size_t sweep_at_ = 64;
-  std::vector<std::unique_ptr<const Route>> retired_;
+  std::vector<std::unique_ptr<const MappedSpan>> retired_;
 };
 
 }  // namespace transom::rma

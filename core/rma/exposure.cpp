@@ -9,6 +9,14 @@ constexpr std::size_t records_per_block = 64;
 
 }  // namespace
 
+void EndExposure::operator()(Exposure *exposure) const {
+  {
+    const transport::EngineLock lock;
+    delete exposure;
+  }
+  memory::return_unused_pages();
+}
+
 Region &Exposure::expose(std::int64_t size, RegionRecord &record) {
   return regions_.try_emplace(0, base_, Range{0, size}, record, 0, may_adopt_).first->second;
 }

@@ -9,7 +9,7 @@
 #include "datatype/datatype.hpp"
 #include "memory/block_pool.hpp"
 #include "rma/region.hpp"
-#include "rma/wire.hpp"
+#include "rma/routes/wire.hpp"
 
 namespace transom::rma {
 
@@ -54,5 +54,11 @@ class Exposure {
   /// Addresses attached with size 0, which may repeat and may lie within other regions.
   std::multiset<std::int64_t> empty_attachments_;
 };
+
+/// Takes the engine lock, and afterwards gives back the pages that were adopted.
+struct EndExposure {
+  void operator()(Exposure *exposure) const WITHOUT_ENGINE_LOCK;
+};
+using ExposurePtr = std::unique_ptr<Exposure, EndExposure>;
 
 }  // namespace transom::rma

@@ -1,6 +1,5 @@
 #include "rma/lifecycle.hpp"
 
-#include "rma/registry.hpp"
 #include "rma/window.hpp"
 
 namespace transom::rma {
@@ -13,7 +12,7 @@ std::vector<std::shared_ptr<Window>> &abandoned() {
 
 }  // namespace
 
-void start() { registry::start(); }
+void start() { Inbox::start(); }
 
 void abandon(std::shared_ptr<Window> window) {
   window->abandon();

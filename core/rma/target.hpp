@@ -5,63 +5,49 @@
 #include <memory>
 
 #include "rma/directory.hpp"
-#include "rma/link.hpp"
+#include "rma/epoch_state.hpp"
+#include "rma/routes/link.hpp"
+#include "rma/routes/rdma_link.hpp"
 
 namespace transom::rma {
 
-/// An atomic whose accesses order nothing. The program's own synchronisation orders its epoch
-/// calls; this only keeps a look from another thread well defined.
-template <class Value>
-class Relaxed {
- public:
-  Relaxed() = default;
-  operator Value() const { return value_.load(std::memory_order_relaxed); }
-  void operator=(Value value) { value_.store(value, std::memory_order_relaxed); }
+class Route;
 
- private:
-  std::atomic<Value> value_{};
-};
-
-/// Why an origin may access one target. Epochs that cover the whole window are kept in the window.
-enum class Claim : std::uint8_t {
-  none,
-  /// In the group of MPI_Win_start, but its post has not been seen yet.
-  awaiting_post,
-  posted,
-  /// A lock with MPI_MODE_NOCHECK.
-  unchecked_lock,
-  shared_lock,
-  exclusive_lock,
-};
-
-/// What an origin knows of one rank of a window. The fast paths read the first cache line only.
-struct alignas(cache_line) Target {
-  /// The route used last. It is no_route while messages are unacknowledged, which keeps order.
-  std::atomic<const Route *> route{&no_route};
-  std::int64_t unit = 1;
-  /// Null for a rank on another host.
-  Control *control = nullptr;
-  Relaxed<Claim> claim;
-  /// The link has operations, or a refusal, that no flush has collected.
-  std::atomic<bool> is_messaging{false};
-  int peer = 0;
-  std::int64_t size = 0;
-  NotificationCounter *notifications = nullptr;
-  int notification_count = 0;
-  std::uint32_t window_id = 0;
-  std::uint32_t starts = 0;
-
-  // The engine lock guards the rest.
-  /// MPI_Win_lock_all has sent its lock to this rank of another host.
-  bool is_lazily_locked = false;
-  bool is_listed = false;
-  std::uint64_t permanent_offset = 0;
-  std::shared_ptr<std::byte> control_view;
-  std::shared_ptr<Link> link;
+/// What the routes keep for one target. Each part is made on first use, and stays.
+struct RouteState {
   std::unique_ptr<Directory> directory;
-
-  bool is_open() const { return claim >= Claim::posted; }
-  bool is_locked() const { return claim >= Claim::unchecked_lock; }
+  std::shared_ptr<Link> link;
+  std::unique_ptr<RdmaLink> rdma_link;
+  /// It is in the window's list of targets with outstanding operations.
+  bool is_listed = false;
 };
+
+/// What an origin knows of one rank of a window.
+struct alignas(cache_line) Target {
+  /// The span used last. It is no_span while messages are unacknowledged, which keeps order.
+  std::atomic<const MappedSpan *> span{&no_span};
+  std::int64_t unit = 1;
+  /// Null unless it is a neighbour.
+  Control *control = nullptr;
+  int rank = -1;
+  Relaxed<Claim> claim;
+  /// It has operations, or a refusal, that no flush has collected.
+  std::atomic<bool> is_outstanding{false};
+  /// Among the neighbours.
+  std::uint16_t index = 0;
+  /// Stands for the thread that took its lock.
+  Relaxed<const void *> locker;
+  std::uint32_t starts = 0;
+  /// Those that came as messages.
+  std::atomic<std::uint32_t> posts{0};
+  Route *route = nullptr;
+
+  RouteState &state() NEEDS_ENGINE_LOCK {
+    if (!route_state) route_state = std::make_unique<RouteState>();
+    return *route_state;
+  }
+  std::unique_ptr<RouteState> route_state GUARDED_BY_ENGINE_LOCK;
+};
+static_assert(sizeof(Target) == cache_line);
 
 }  // namespace transom::rma

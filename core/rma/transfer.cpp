@@ -1,10 +1,6 @@
 #include "rma/transfer.hpp"
 
-#include <vector>
-
 #include "base/error.hpp"
-#include "datatype/transfer.hpp"
-#include "rma/access_section.hpp"
 
 namespace transom::rma {
 namespace {
@@ -28,7 +24,20 @@ void require_same_elements(const Buffer &buffer, const char *role, const Datatyp
   }
 }
 
+class TransferRequest final : public comm::Request {
+ public:
+  explicit TransferRequest(int target) : target_(target) {}
+  std::string subject() const override {
+    return text("a one-sided transfer with target ", target_);
+  }
+
+ private:
+  int target_;
+};
+
 }  // namespace
+
+RequestPtr new_request_for(int target) { return std::make_shared<TransferRequest>(target); }
 
 void Transfer::check() const {
   const Datatype &target = *target_type;
@@ -75,34 +84,6 @@ Place place_of(const Transfer &transfer, std::int64_t unit) {
          " bytes is beyond 64 bits");
   }
   return place_of(offset, transfer.target_count, *transfer.target_type);
-}
-
-void perform(const Transfer &transfer, std::byte *target_address, Range touched, Stripes &stripes) {
-  const Buffer target(target_address, transfer.target_count, *transfer.target_type);
-  const Buffer &origin = transfer.origin;
-  if (transfer.action == Action::put) {
-    this_thread.has_stored = true;
-    return datatype::copy(target, origin, origin.bytes());
-  }
-  if (transfer.action == Action::get)
-    return datatype::copy(transfer.result, target, target.bytes());
-
-  const Stripes::Guard atomically(stripes, touched.first, touched.end);
-  if (transfer.action == Action::compare_and_swap) {
-    return compare_and_swap(target_address, origin.address, transfer.compare,
-                            transfer.result.address, target.bytes());
-  }
-  if (origin.bytes() != 0) this_thread.has_stored = true;
-  if (origin.bytes() != 0 && origin.address == transfer.result.address &&
-      origin.address != nullptr) {
-    // The standard forbids it, but other libraries let one buffer be both origin and result.
-    std::vector<std::byte> operand(origin.bytes());
-    datatype::pack(origin, 0, operand.data(), origin.bytes());
-    datatype::copy(transfer.result, target, target.bytes());
-    return datatype::reduce_packed(transfer.operation, target, 0, operand.data(), origin.bytes());
-  }
-  if (transfer.fetches()) datatype::copy(transfer.result, target, target.bytes());
-  if (origin.bytes() != 0) datatype::reduce(transfer.operation, target, origin, origin.bytes());
 }
 
 }  // namespace transom::rma

@@ -1,144 +1,235 @@
-// A window's memory, its descriptions of itself, and the messages that reach it.
 #include "rma/window.hpp"
+
+#include "base/counters.hpp"
 
 namespace transom::rma {
 
-void Window::set_name(std::string name) {
-  const std::lock_guard guard(mutex_);
-  name_ = std::move(name);
+using transport::EngineLock;
+
+Window::Window(comm::Communicator &communicator, WindowSpec spec)
+    : Window(Builder(communicator, std::move(spec))) {}
+
+Window::Window(Builder &&builder)
+    : members_(builder.members),
+      memory_(builder.memory),
+      exposure_(std::move(builder.exposure)),
+      outstanding_(members_),
+      bounds_(*members_, *exposure_, outstanding_),
+      messaged_(bounds_, outstanding_),
+      mapped_(*members_, bounds_, outstanding_, messaged_),
+      rdma_(*members_, bounds_, outstanding_, messaged_),
+      targets_(*members_, mapped_, rdma_),
+      epochs_([this] { return members_->description(); },
+              [this] { return targets_.find_locked(); }),
+      own_rank_(members_->rank),
+      is_marked_(builder.is_marked_anywhere()),
+      passive_(members_, targets_, outstanding_),
+      active_(*members_, targets_, outstanding_),
+      notifications_(*members_, outstanding_, active_),
+      inbox_(*members_, *exposure_, targets_, outstanding_, notifications_.own_counters()) {
+  atomicity_ = builder.finish();
+  active_.set_barrier(builder.make_barrier());
+  counters::windows.add();
 }
 
-std::string Window::description() const {
-  const std::lock_guard guard(mutex_);
-  return name_.empty() ? text("an unnamed window") : text("window '", name_, "'");
+void Window::close() {
+  if (std::exchange(is_closed_, true)) return;
+  const Members &members = *members_;
+  if (memory_.use_count() > 1) memory_->lease_what_others_own(members);
+  outstanding_.flush_all_then(Completion::remote, [&] {
+    active_.barrier();
+    if (members.own_index == 0) {
+      memory_->expected_departures = static_cast<std::uint32_t>(members.neighbours.size() - 1);
+    } else {
+      ++members.neighbours.front().control->departures;
+    }
+  });
 }
 
-Target &Window::checked_target(int rank) {
-  if (rank < 0 || rank >= size_) {
-    fail(ErrorClass::rank, "rank ", rank, " is not in the window, whose ranks are 0 to ",
-         size_ - 1);
+void Window::abandon() {
+  // Another rank may be waiting for one of this rank's locks.
+  std::optional<Error> ignored;
+  if (epochs_.is_all_locked()) attempt(ignored, [&] { unlock_all(); });
+  while (const std::optional<int> locked = targets_.find_locked()) {
+    ignored.reset();
+    attempt(ignored, [&] { unlock(*locked); });
   }
-  return targets_[rank];
-}
-
-std::string Window::describe_excess(int rank, Range touched) const {
-  if (flavour_ == Flavour::dynamic) {
-    return text("the ", touched.size(), " bytes at ",
-                Hex{static_cast<std::uint64_t>(touched.first)},
-                " are not all in memory attached on rank ", rank);
-  }
-  return text("the target buffer is bytes ", touched.first, "..", touched.end, " of a ",
-              targets_[rank].size, "-byte window on rank ", rank);
-}
-
-bool Window::holds_any_lock() {
-  if (!may_hold_locks_) return false;
-  if (targets_[last_locked_].is_locked()) return true;
-  for (int rank = 0; rank < size_; ++rank) {
-    if (!targets_[rank].is_locked()) continue;
-    last_locked_ = rank;
-    return true;
-  }
-  return false;
-}
-
-std::string Window::describe_epoch() {
-  switch (epoch_) {
-    case Epoch::start:
-      return "the epoch of MPI_Win_start is open";
-    case Epoch::fence:
-      return "transfers since the last MPI_Win_fence await the next one";
-    case Epoch::lock_all:
-    case Epoch::unchecked_lock_all:
-      return "the epoch of MPI_Win_lock_all is open";
-    default:
-      return holds_any_lock() ? text("rank ", int{last_locked_}, " is locked") : "no epoch is open";
-  }
-}
-
-void Window::require_no_access_epoch(const char *action) {
-  if ((epoch_ != Epoch::none && epoch_ != Epoch::after_fence) || holds_any_lock()) {
-    fail(ErrorClass::rma_sync, description(), " cannot ", action, " while ", describe_epoch());
-  }
-  may_hold_locks_ = false;
-  locks_quickly_ = false;
+  attempt(ignored, [&] { outstanding_.flush_all(Completion::remote); });
 }
 
 void Window::attach(const void *address, std::int64_t size) {
-  const transport::EngineLock lock;
+  const EngineLock lock;
   exposure_->attach(address, size);
 }
 
 void Window::detach(const void *address) {
   {
-    const transport::EngineLock lock;
+    const EngineLock lock;
     exposure_->detach(address);
   }
+  inbox_.forget_region(static_cast<std::int64_t>(address_of(address)));
   memory::return_unused_pages();
 }
 
 RouteReport Window::report_route() {
-  const transport::EngineLock lock;
+  const EngineLock lock;
   RouteReport report = exposure_->report();
-  if (host_leaders_.size() == 1) return report;
-  if (neighbours_.size() == 1) return {Region::Route::messaged, "no other rank is on this host"};
+  if (members_->are_all_neighbours()) return report;
+  if (members_->neighbours.size() == 1)
+    return {Region::Route::messaged, "no other rank shares memory with this one"};
   if (report.route == Region::Route::mapped) report.route = Region::Route::partly_mapped;
-  report.reason += "; the ranks of other hosts send messages";
+  report.reason += "; the ranks of other hosts use the network";
   return report;
 }
 
 Segment Window::shared_segment(int rank) {
-  const auto is_reachable = [&](int candidate) {
-    return candidate == rank_ ||
-           (shares_host_with(candidate) && targets_[candidate].permanent_offset != 0);
-  };
+  const Members &members = *members_;
   if (rank == no_process) {
     // The lowest rank with any memory, whether or not it is in reach.
     rank = 0;
-    while (rank < size_ && targets_[rank].size == 0) ++rank;
-    if (rank == size_) rank = 0;
+    while (rank < members.size && members.shapes[rank].size == 0) ++rank;
+    if (rank == members.size) rank = 0;
   }
-  const Target &target = checked_target(rank);
-  if (rank == rank_) return {base_, target.size, target.unit};
-  if (!is_reachable(rank)) return {nullptr, 0, target.unit};
-  if (flavour_ == Flavour::shared) {
-    return {memory_->segment.data() + (target.permanent_offset - memory_->segment.offset()),
-            target.size, target.unit};
-  }
-  if (target.size == 0) return {nullptr, 0, target.unit};
-
-  // A fork may have made the memory of MPI_Alloc_mem private. From here on none does.
-  target.control->record.keep();
-  const memory::Mappable mappable = target.control->record.read().mappable;
-  if (mappable.count != 1 || mappable.ranges[0].size() != target.size) {
-    return {nullptr, 0, target.unit};
-  }
-  const std::uint64_t lead = mappable.file_origin % page_size();
-  const std::lock_guard guard(mutex_);
-  memory::SharedMemory &alias = memory_->aliases[rank];
-  if (alias.data() == nullptr) {
-    alias = memory::SharedMemory::alias(transport::file_of(target.peer),
-                                        mappable.file_origin - lead, lead + target.size);
-  }
-  is_loaded_directly_ = true;
-  return {alias.data() + lead, target.size, target.unit};
+  members.check_rank(rank);
+  const auto [size, unit] = members.shapes[rank];
+  if (rank == members.rank) return {members.base, size, unit};
+  std::byte *base = memory_->reach(members, rank);
+  if (base == nullptr) return {nullptr, 0, unit};
+  active_.note_direct_loads();
+  return {base, size, unit};
 }
 
-void Window::receive(const Header &header, const transport::Fragment &fragment) {
-  if (header.rank < 0 || header.rank >= size_ || targets_[header.rank].peer != fragment.source ||
-      !server_) {
-    fail(ErrorClass::internal, "rank ", fragment.source, " addresses a window that it is not in");
+void Window::prepare_access(Target &target, const Transfer &transfer, const Place &place) {
+  if (target.claim == Claim::awaiting_post) {
+    // A fault must not wait for a post that may never come. But an attach may precede that post.
+    if (flavour() != Flavour::dynamic) bounds_.check(target, transfer, place);
+    active_.await_post(target);
+  } else if (epochs_.needs_lock(target.claim)) {
+    passive_.lock_on_first_use(target);
   }
-  if (header.verb <= Verb::find_region) return server_->receive(header, fragment);
-  if (header.verb <= Verb::region) return link_to(header.rank).receive(header, fragment);
-  if (header.verb == Verb::post) {
-    ++control_->posts_from(header.rank);
-  } else if (header.verb == Verb::barrier && header.index >= 0 &&
-             header.index < std::ssize(control_->barrier_rounds)) {
-    ++control_->barrier_rounds[header.index];
-  } else {
-    fail(ErrorClass::internal, "rank ", fragment.source, " sends an unknown one-sided message");
+}
+
+[[gnu::always_inline]] inline RequestPtr Window::issue(Target &target, const Transfer &transfer,
+                                                       Purpose purpose) {
+  transfer.check();
+  epochs_.check_transfer(target.rank, target.claim);
+  RequestPtr request;
+  if (!transfer.is_empty()) {
+    const Place place = place_of(transfer, target.unit);
+    prepare_access(target, transfer, place);
+    request = transfer.is_atomic() && leaves_to_adapter(*transfer.target_type)
+                  ? rdma_.issue_atomics(target, transfer, place, purpose)
+                  : target.route->issue(target, transfer, place, purpose);
   }
+  epochs_.note_transfer();
+  return request;
+}
+
+RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
+  if (transfer.rank == no_process) return nullptr;
+  return issue(targets_.at(transfer.rank), transfer, {.wants_request = wants_request});
+}
+
+RequestPtr Window::issue_and_notify(const Transfer &transfer, int index, bool wants_request) {
+  if (transfer.rank == no_process) return nullptr;
+  Target &target = targets_.at(transfer.rank);
+  epochs_.check_notified_transfer(target.rank, target.claim);
+  notifications_.check_index(target.rank, index);
+  RequestPtr request = issue(target, transfer, {wants_request, true});
+  if (epochs_.needs_lock(target.claim)) passive_.lock_on_first_use(target);
+  notifications_.notify(target, transfer, index);
+  return request;
+}
+
+void Window::flush(int rank, Completion completion) {
+  if (rank == no_process) return;
+  Target &target = targets_.at(rank);
+  epochs_.check_flush(rank, target.claim);
+  outstanding_.flush(target, completion);
+  finish_mapped(completion);
+}
+
+void Window::flush_all(Completion completion) {
+  epochs_.check_flush_all();
+  outstanding_.flush_all(completion);
+  finish_mapped(completion);
+}
+
+void Window::sync() {
+  inbox_.renew_stale_keys();
+  // Programs call this in a loop until another rank's put arrives.
+  this_thread.quick_flushes = UINT8_MAX;
+  transport::poll();
+  full_fence();
+}
+
+void Window::lock(LockKind kind, int rank, bool is_unchecked) {
+  if (rank == no_process) return;
+  Target &target = targets_.at(rank);
+  epochs_.check_lock(rank, target.claim, is_unchecked);
+  passive_.lock(target, kind, is_unchecked);
+  epochs_.note_lock();
+}
+
+void Window::unlock(int rank) {
+  if (rank == no_process) return;
+  Target &target = targets_.at(rank);
+  epochs_.check_unlock(rank, target.claim);
+  passive_.unlock(target);
+}
+
+void Window::lock_all(bool is_unchecked) {
+  epochs_.check_lock_all(is_unchecked);
+  if (!is_unchecked) passive_.lock_all();
+  epochs_.note_lock_all(is_unchecked);
+}
+
+void Window::unlock_all() {
+  epochs_.check_unlock_all();
+  epochs_.note_end_of_access();
+  passive_.unlock_all();
+}
+
+void Window::fence(bool is_last) {
+  epochs_.check_fence();
+  inbox_.renew_stale_keys();
+  epochs_.note_fence(is_last);
+  active_.fence();
+}
+
+void Window::post(const comm::Group &origins) {
+  epochs_.check_post();
+  inbox_.renew_stale_keys();
+  active_.post(origins);
+  epochs_.note_exposure(true);
+}
+
+void Window::start(const comm::Group &targets, bool is_unchecked) {
+  epochs_.check_start();
+  active_.start(targets, is_unchecked);
+  epochs_.note_start();
+}
+
+void Window::complete() {
+  epochs_.check_complete();
+  epochs_.note_end_of_access();
+  active_.complete();
+}
+
+void Window::wait() {
+  epochs_.check_wait();
+  active_.await_completions();
+  epochs_.note_exposure(false);
+}
+
+bool Window::test() {
+  epochs_.check_wait();
+  if (!active_.has_all_completions()) {
+    transport::poll();
+    return false;
+  }
+  epochs_.note_exposure(false);
+  return true;
 }
 
 }  // namespace transom::rma

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "memory/host_file.hpp"
+#include "transport/engine.hpp"
 
 namespace transom::rma {
 namespace {
@@ -21,8 +22,34 @@ Control &control_in(const std::shared_ptr<std::byte> &view) {
 
 }  // namespace
 
-void WindowMemory::lease(std::shared_ptr<std::byte> owners_control) {
-  ++control_in(leases_.emplace_back(std::move(owners_control))).leases;
+std::byte *WindowMemory::reach(const Members &members, int rank) {
+  const int index = members.index_of(rank);
+  if (index < 0 || members.neighbours[index].permanent_offset == 0) return nullptr;
+  const Neighbour &owner = members.neighbours[index];
+  if (members.flavour == Flavour::shared)
+    return segment.data() + (owner.permanent_offset - segment.offset());
+
+  // A fork may have made the memory of MPI_Alloc_mem private. From here on none does.
+  const std::int64_t size = members.shapes[rank].size;
+  owner.control->record.keep();
+  const memory::Mappable mappable = owner.control->record.read().mappable;
+  if (size == 0 || mappable.count != 1 || mappable.ranges[0].size() != size) return nullptr;
+  const std::uint64_t lead = mappable.file_origin % page_size();
+  const std::lock_guard guard(mutex_);
+  memory::SharedMemory &alias = aliases_[index];
+  if (alias.data() == nullptr) {
+    alias = memory::SharedMemory::alias(transport::file_of(owner.peer), mappable.file_origin - lead,
+                                        lead + size);
+  }
+  return alias.data() + lead;
+}
+
+void WindowMemory::lease_what_others_own(const Members &members) {
+  const auto lease = [&](int index) {
+    ++control_in(leases_.emplace_back(members.neighbours[index].control_view)).leases;
+  };
+  if (members.flavour == Flavour::shared && members.rank != 0) lease(0);
+  for (const auto &[index, alias] : aliases_) lease(index);
 }
 
 WindowMemory::~WindowMemory() {

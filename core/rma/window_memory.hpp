@@ -2,11 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "memory/block_pool.hpp"
 #include "memory/shared_memory.hpp"
-#include "rma/control.hpp"
+#include "rma/members.hpp"
 
 namespace transom::rma {
 
@@ -19,18 +20,24 @@ struct WindowMemory {
   /// What other ranks still use is recycled later, when some window ends.
   ~WindowMemory();
 
-  /// Keeps the memory of another rank's window for as long as this object lives.
-  void lease(std::shared_ptr<std::byte> owners_control);
+  /// The memory of another rank, if loads and stores can reach it for the window's life, or null.
+  std::byte *reach(const Members &members, int rank);
+  /// Keeps what reach() has given for as long as this object lives.
+  void lease_what_others_own(const Members &members);
 
   memory::SharedBlock control_block;
   /// This rank's part, or the whole segment of a shared window.
   memory::SharedMemory segment;
-  /// Other ranks' parts, for MPI_Win_shared_query.
-  std::map<int, memory::SharedMemory> aliases;
+  /// These stand in for the two above where shared memory cannot be had.
+  Mapping private_control;
+  Mapping private_segment;
   /// How many ranks leave the last barrier through this control block.
   std::uint32_t expected_departures = 0;
 
  private:
+  std::mutex mutex_;
+  /// Other ranks' parts, by their place among the neighbours.
+  std::map<int, memory::SharedMemory> aliases_;
   std::vector<std::shared_ptr<std::byte>> leases_;
 };
 

@@ -30,7 +30,11 @@ State::State(bootstrap::Bootstrap &launcher)
 
 void State::open_network() {
   network = std::make_unique<NetworkChannel>(
-      launcher, [](Fabric::Listener &listener) { return open_ucx(listener); }, deliver);
+      launcher,
+      [&](Fabric::Listener &listener) {
+        return open_ucx(listener, std::max(1, size - static_cast<int>(host.members().size())));
+      },
+      deliver);
 }
 
 /// Returns the job's id, which its first rank chooses.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
+#include "base/waiting.hpp"
 #include "datatype/buffer.hpp"
 #include "memory/shared_file.hpp"
 #include "transport/message.hpp"
@@ -23,16 +24,6 @@ bool has_other_hosts();
 const std::vector<int> &ranks_on_this_host();
 /// The shared memory of a peer on this host.
 memory::SharedFile &file_of(int peer);
-
-/// Guards the engine and all state that its callbacks touch. It is not recursive. Releasing it
-/// makes this process's sleeping threads check their conditions again.
-class EngineLock {
- public:
-  EngineLock();
-  ~EngineLock();
-  EngineLock(const EngineLock &) = delete;
-  EngineLock &operator=(const EngineLock &) = delete;
-};
 
 void set_receiver(Protocol protocol, Receiver &receiver);
 
@@ -78,6 +69,15 @@ inline constexpr auto no_needed_ranks = [] { return std::vector<int>(); };
 /// once the wait is long.
 void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
                 NeededRanks needed = no_needed_ranks);
+
+/// Is told how long a wait has lasted, and returns how soon it wants to be told again. It runs on
+/// the waiting thread, without the lock.
+using Review = FunctionRef<Nanoseconds(Nanoseconds)>;
+void wait_and_review(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                     Review review);
+
+/// For a mistake of the program's that no call can return from.
+[[noreturn]] void end_job(std::string_view cause);
 
 /// Work that any thread retries, with the lock held, for as long as it is pending.
 class Service {

@@ -53,14 +53,15 @@ std::optional<int> LongWait::find_departed() const {
 }
 
 void LongWait::end_job(int departed) const {
+  transport::end_job(
+      text("a wait cannot end, because ", describe(departed), " has called MPI_Finalize",
+           departed < state->size ? "" : " or disconnected", ": ", current_call, " ", subject_()));
+}
+
+void end_job(std::string_view cause) {
   constexpr int status = static_cast<int>(ErrorClass::other);
   std::fflush(stdout);
-  std::fputs(
-      text("Transom: rank ", state->rank, ": a wait cannot end, because ", describe(departed),
-           " has called MPI_Finalize", departed < state->size ? "" : " or disconnected", ": ",
-           current_call, " ", subject_(), "\n")
-          .c_str(),
-      stderr);
+  std::fputs(text("Transom: rank ", state->rank, ": ", cause, "\n").c_str(), stderr);
   state->launcher.abort(status);
   _exit(status);
 }

@@ -7,11 +7,12 @@
 #include <type_traits>
 
 #include "base/error.hpp"
+#include "transport/engine_lock.hpp"
 
 namespace transom::transport {
 
-enum class Protocol : std::uint8_t { matching, rma, departure };
-inline constexpr int protocol_count = 4;
+enum class Protocol : std::uint8_t { matching, rma, departure, rdma };
+inline constexpr int protocol_count = static_cast<int>(Protocol::rdma) + 1;
 inline constexpr std::size_t max_header_bytes = 96;
 /// Data up to this size travels as one fragment.
 inline constexpr std::int64_t undivided_bytes = 8 << 10;

@@ -9,6 +9,7 @@
 #include "transport/lifecycle.hpp"
 #include "transport/long_wait.hpp"
 #include "transport/polling_note.hpp"
+#include "transport/rdma.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
@@ -21,7 +22,10 @@ constexpr unsigned idle_polls_before_chasing = 32;
 bool serve() noexcept {
   try {
     bool has_moved = state->shared.poll();
-    if (state->network) has_moved |= state->network->poll();
+    if (state->network) {
+      has_moved |= state->network->poll();
+      has_moved |= rdma::progress();
+    }
     if (!state->outbox.is_empty()) has_moved |= state->outbox.drain();
     if (Service *service = state->service.load(std::memory_order_relaxed)) service->serve();
     if (state->network) state->network->push();
@@ -67,8 +71,8 @@ bool chase() {
 }
 
 /// Returns true if something woke it, and not the clock.
-bool sleep_unless(FunctionRef<bool()> condition, LongWait &wait) {
-  const Nanoseconds limit = wait.review();
+bool sleep_unless(FunctionRef<bool()> condition, LongWait &wait, Nanoseconds longest) {
+  const Nanoseconds limit = std::min(longest, wait.review());
   Doorbell &bell = state->host.own_mailbox().waiters;
   const auto ticket = bell.prepare();
   const bool may_only_nap = chase();
@@ -81,7 +85,7 @@ bool sleep_unless(FunctionRef<bool()> condition, LongWait &wait) {
   }
   if (departed) wait.end_job(*departed);
   if (state->watcher) state->watcher->take_over();
-  return bell.sleep(ticket, may_only_nap ? nap : limit);
+  return bell.sleep(ticket, may_only_nap ? std::min(nap, limit) : limit);
 }
 
 /// It reads the heap only with the lock held, since the holder may be swapping pages there.
@@ -96,8 +100,8 @@ void run_progress_thread(Mailbox &mailbox) {
     {
       const std::lock_guard guard(engine_mutex);
       if (state->is_stopping) return mailbox.progress_thread.cancel();
-      if (state->watcher) state->watcher->note_poll();
       has_moved = serve();
+      if (state->watcher) state->watcher->keep_armed();
       has_backlog = !state->outbox.is_empty();
       has_service = state->service != nullptr;
     }
@@ -120,6 +124,7 @@ void run_progress_thread(Mailbox &mailbox) {
 bool serve_channels() noexcept { return serve(); }
 
 void start_progress_thread() {
+  rdma::start_listening();
   if (state->network && !state->watcher) {
     state->watcher = std::make_unique<Watcher>(*state->network, state->host.own_mailbox(), serve);
   }
@@ -157,6 +162,7 @@ void stop() {
   wake_service(state->rank);
   if (state->progress_thread.joinable()) state->progress_thread.join();
   state->watcher.reset();
+  rdma::stop();
   state->connections.lifelines.reset();
   state->network.reset();
 }
@@ -165,6 +171,7 @@ bool wants_poll() { return has_work() || is_oversubscribed(); }
 
 void poll(bool is_waiting) {
   thread_local unsigned idle_polls = 0;
+  const Watcher::Visit visit(state->watcher.get());
   const bool has_served = try_serve();
   if (advance_tasks() || has_served) {
     idle_polls = 0;
@@ -178,9 +185,13 @@ void poll(bool is_waiting) {
   }
 }
 
-void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
-                NeededRanks needed) {
-  if (condition()) return;
+namespace {
+
+/// `next_review` returns how long the wait may sleep.
+template <class NextReview>
+void wait(FunctionRef<bool()> condition, FunctionRef<std::string()> subject, NeededRanks needed,
+          NextReview next_review) {
+  const Watcher::Visit visit(state->watcher.get());
   std::atomic<bool> &is_attended = state->host.own_mailbox().is_attended;
   LongWait long_wait(subject, needed);
   Backoff backoff;
@@ -189,6 +200,7 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
     if (!is_attended.load(std::memory_order_relaxed)) {
       is_attended.store(true, std::memory_order_relaxed);
     }
+    const Nanoseconds longest_sleep = next_review();
     const bool has_served = try_serve();
     if (advance_tasks() || has_served) {
       backoff.reset();
@@ -199,9 +211,29 @@ void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subjec
       chase();
     }
     // After network traffic this thread polls again, which is quicker than the watcher's wake-ups.
-    if (!backoff.pause() && sleep_unless(condition, long_wait) && state->network) backoff.reset();
+    if (!backoff.pause() && sleep_unless(condition, long_wait, longest_sleep) && state->network)
+      backoff.reset();
   } while (!condition());
   is_attended.store(false, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                NeededRanks needed) {
+  if (!condition()) wait(condition, subject, needed, [] { return forever; });
+}
+
+void wait_and_review(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                     Review review) {
+  if (condition()) return;
+  const auto began_at = Clock::now();
+  Nanoseconds due{};
+  wait(condition, subject, no_needed_ranks, [&] {
+    const Nanoseconds waited = Clock::now() - began_at;
+    if (waited >= due) due = waited + std::min(review(waited), forever - waited);
+    return due - waited;
+  });
 }
 
 }  // namespace transom::transport

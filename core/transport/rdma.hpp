@@ -6,44 +6,82 @@
 #include <span>
 #include <string>
 
-// Copies that the network makes between the memories of two hosts. All of it needs the engine lock.
-namespace transom::transport {
+#include "transport/engine_lock.hpp"
 
-/// Memory that the network may reach for as long as this lives.
+// Reading and writing the memory of the job's other hosts, on connections of its own. Nothing
+// orders these operations against messages, nor puts and gets against each other.
+namespace transom::transport::rdma {
+
+using RemoteKey = std::uint64_t;
+
+/// Memory that other ranks can reach for as long as this lives.
 class Registration {
  public:
   virtual ~Registration() = default;
-  /// What another rank needs to reach it.
-  virtual std::string key() const = 0;
+  /// What another rank gives to unpack_key().
+  virtual const std::string &packed_key() const = 0;
+  /// Whether the program has put other pages at these addresses since.
+  virtual bool is_stale() const = 0;
 };
 
-/// What a registration allows.
-enum class Reach : std::uint8_t { read_here, write_here, read_from_afar, write_from_afar };
+struct Operation {
+  enum class Kind : std::uint8_t { put, get, fetch_add, compare_swap, flush };
 
-class CopyObserver {
+  Kind kind;
+  int peer = 0;
+  /// Any memory. It is registered, or copied, as costs less.
+  std::span<std::byte> local{};
+  std::uint64_t remote_address = 0;
+  RemoteKey key = 0;
+  // For the atomics, which work on aligned 64-bit words in the order of their start.
+  std::uint64_t operand = 0;
+  std::uint64_t expected = 0;
+  std::uint64_t *old_value = nullptr;
+};
+
+class Observer {
  public:
-  /// The bytes are in place at their destination. A callback of the engine, as in message.hpp.
-  virtual void on_copied() = 0;
+  /// A callback of the engine, as in message.hpp. The end of a put says that its buffer is free,
+  /// and that of a flush that all earlier puts have arrived.
+  virtual void on_done() NEEDS_ENGINE_LOCK = 0;
 
  protected:
-  ~CopyObserver() = default;
+  ~Observer() = default;
 };
 
-struct RemoteCopy {
-  int peer;
-  bool is_put;
-  std::span<std::byte> local;
-  const Registration *local_registration;
-  std::uint64_t remote_address;
-  std::string remote_key;
-  CopyObserver *observer;
-};
+/// If not, only long puts can gain, by going from a socket straight into place.
+bool may_have_adapter();
+/// From what size such an operation on this peer costs less than a message. It may be INT64_MAX.
+std::int64_t least_bytes(int peer, Operation::Kind kind) NEEDS_ENGINE_LOCK;
+/// Whether the adapter that leads to this peer has atomics. They then reach this host's ranks too.
+bool offers_atomics(int peer) NEEDS_ENGINE_LOCK;
 
-/// Whether TRANSOM_RDMA and the hardware allow such copies with this peer.
-bool has_rdma_to(int peer);
-/// Null if the memory cannot be registered, as when `ulimit -l` is reached.
-std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach);
-/// The copy starts once the engine's current round of progress is over.
-void start_copy(RemoteCopy copy);
+/// Greets the peer, once. The outcome is known before the answer to any later message arrives.
+void connect(int peer) NEEDS_ENGINE_LOCK;
+bool is_connected(int peer) NEEDS_ENGINE_LOCK;
 
-}  // namespace transom::transport
+/// Whether registering memory fixes its pages.
+bool pins_pages() NEEDS_ENGINE_LOCK;
+/// For a window. Both of these give null if the memory cannot be registered, as past `ulimit -l`.
+std::shared_ptr<Registration> register_for_others(std::span<std::byte> memory) NEEDS_ENGINE_LOCK;
+/// For one transfer. The registration comes from a cache, and goes back there.
+std::shared_ptr<Registration> register_briefly(std::span<std::byte> memory) NEEDS_ENGINE_LOCK;
+/// Changes whenever any registration may have become stale.
+std::uint64_t count_replacements();
+RemoteKey unpack_key(std::span<const std::byte> packed) NEEDS_ENGINE_LOCK;
+
+/// On a connected peer. Returns true if the operation has ended, and then does not call the
+/// observer.
+bool start(const Operation &operation, Observer &observer) NEEDS_ENGINE_LOCK;
+
+// For the engine.
+void start_listening();
+/// Returns true if anything happened.
+bool progress() NEEDS_ENGINE_LOCK;
+/// Returns false if progress() has work. Otherwise event_descriptor() becomes readable once it has.
+bool arm() NEEDS_ENGINE_LOCK;
+/// Negative if there is none.
+int event_descriptor() NEEDS_ENGINE_LOCK;
+void stop();
+
+}  // namespace transom::transport::rdma

@@ -17,11 +17,13 @@ class Ring {
   static constexpr std::uint32_t max_payload = 32 << 10;
 
   struct Label {
-    std::uint32_t source : 22;
-    std::uint32_t protocol : 2;
+    std::uint32_t source : 21;
+    std::uint32_t protocol : 3;
     std::uint32_t is_last : 1;
     std::uint32_t header_bytes : 7;
   };
+
+  static_assert(protocol_count <= 8);
 
   struct alignas(2 * cache_line) Cell {
     /// One more than the cell's position, once it is written.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int fragments_per_poll = 64;
 /// In a label, in place of a rank. The sender's name then follows the header.
-constexpr std::uint32_t foreign_source = (1 << 22) - 1;
+constexpr std::uint32_t foreign_source = (1 << 21) - 1;
 static_assert(max_header_bytes + sizeof(ProcessName) < 128, "a label has seven bits for both");
 
 /// A message of middling size is cut finer, so that the reader copies while the writer does.

@@ -19,7 +19,9 @@ foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
   add_executable(c_${folder} ${sources})
   target_link_libraries(c_${folder} PRIVATE c_harness)
-  add_scenarios(${folder} ${folder} 4)
+  if(NOT folder STREQUAL rdma)
+    add_scenarios(${folder} ${folder} 4)
+  endif()
 endforeach()
 
 foreach(folder rma one_sided)
@@ -79,20 +81,41 @@ if(UCX_FOUND)
   add_scenarios(io.two_hosts io 3 LAUNCH --virtual-hosts 2 ARGUMENTS --seed=2 --steps=15)
   add_scenarios(rma.three_hosts rma 3 LAUNCH --virtual-hosts 3)
 
-  # With a threshold of 8 bytes, nearly every put and get takes the way of large ones.
-  add_scenarios(rma.rdma rma 4 LAUNCH --virtual-hosts 2
-                ENVIRONMENT TRANSOM_RDMA=always TRANSOM_RDMA_BYTES=8 TRANSOM_ADOPTION=always)
-  foreach(adoption off always)
-    add_scenarios(rdma.adoption_${adoption} adoption 4 LAUNCH --virtual-hosts 2
-                  ARGUMENTS rdma_carries_large_transfers_only rdma_stays_inside_its_lock
-                            rdma_arrives_before_its_notification rdma_falls_back_to_messages
-                            rdma_meets_adoption_and_fork
-                  ENVIRONMENT TRANSOM_RDMA=always TRANSOM_ADOPTION=${adoption})
-  endforeach()
+  # The kernel's copies between processes stand in for an adapter.
+  set(as_if_adapter LAUNCH --virtual-hosts 2 ENVIRONMENT TRANSOM_RDMA=always)
+  add_scenarios(rdma rdma 4 ${as_if_adapter})
+  add_scenarios(rma.rdma rma 4 ${as_if_adapter})
+  add_scenarios(random_programs.rdma one_sided 3 ARGUMENTS random_programs.c ${as_if_adapter})
+  add_scenarios(adoption.rdma adoption 4
+                ARGUMENTS rdma_falls_back_to_messages rdma_meets_adoption_and_fork
+                ${as_if_adapter} TRANSOM_ADOPTION=always)
   add_scenarios(collectives.three_hosts collectives 7 LAUNCH --virtual-hosts 3 ARGUMENTS --steps=20)
 endif()
 
 add_scenarios(fence_ring_of_256 rma 256 ARGUMENTS put_get_fence --flavor=allocate)
+
+add_scenarios(no_room_for_views one_sided 2 ARGUMENTS a_window_needs_no_room_for_views)
+add_test(NAME c.small_shared_file
+         COMMAND prlimit --fsize=16777216 ${PROJECT_BINARY_DIR}/bin/mpiexec -n 2
+                 $<TARGET_FILE:c_one_sided> windows_outgrow_the_shared_file)
+set_tests_properties(c.small_shared_file PROPERTIES TIMEOUT 300)
+
+set(host_counts 1)
+if(UCX_FOUND)
+  list(APPEND host_counts 2)
+endif()
+foreach(hosts IN LISTS host_counts)
+  add_scenarios(lock_chain.hosts_${hosts} one_sided 3 LAUNCH --virtual-hosts ${hosts}
+                ARGUMENTS a_chain_of_locks_is_no_cycle)
+  add_scenarios(lock_cycle.hosts_${hosts} one_sided 3 LAUNCH --virtual-hosts ${hosts}
+                ARGUMENTS a_cycle_of_locks_ends_the_job)
+  string(REPEAT "\n  rank [0-2] holds the lock of target [0-2] on window '[a-z]+', and its MPI_[^\n]*"
+         3 cycle)
+  set_tests_properties(
+    c.lock_cycle.hosts_${hosts}
+    PROPERTIES PASS_REGULAR_EXPRESSION "wait for each other's locks:${cycle}"
+               FAIL_REGULAR_EXPRESSION "outlived")
+endforeach()
 
 add_scenarios(exit_handler one_sided 2 ARGUMENTS window_works_in_an_exit_handler)
 

@@ -30,7 +30,7 @@ void try_input(std::string_view input) {
     header.rank = 0;
     ignoring_errors([&] {
       const transport::EngineLock lock;
-      window.receive(header, {0, frame.header, frame.payload, offset, frame.is_last});
+      window.inbox().receive(header, {0, frame.header, frame.payload, offset, frame.is_last});
     });
     offset = frame.is_last ? 0 : offset + std::ssize(frame.payload);
     transport::poll();

@@ -14,15 +14,15 @@ int main(int argc, char **argv) {
   const char *mistake = argv[1];
   puts("ready");
 
-  if (strcmp(mistake, "lock_cycle") == 0) {
-    if (rank < 2) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, win);
+  if (strcmp(mistake, "kept_lock") == 0) {
+    if (rank == 1) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, win);
     MPI_Barrier(MPI_COMM_WORLD);
-    if (rank < 2) {
+    if (rank == 0) {
       /* A lock may be deferred until the epoch needs it. */
       int value;
-      MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1 - rank, 0, win);
-      MPI_Get(&value, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, win);
-      MPI_Win_flush(1 - rank, win);
+      MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
+      MPI_Get(&value, 1, MPI_INT, 1, 0, 1, MPI_INT, win);
+      MPI_Win_flush(1, win);
     }
   } else if (strcmp(mistake, "missing_fence") == 0) {
     if (rank < 2) MPI_Win_fence(0, win);

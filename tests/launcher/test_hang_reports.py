@@ -32,10 +32,9 @@ def test_a_timeout_reports_too():
 
 
 MISTAKES = {
-    "lock_cycle": [
+    "kept_lock": [
         "rank 0: MPI_Win_lock on window 'grid', target 1, held exclusively by rank 1",
-        "rank 1: MPI_Win_lock on window 'grid', target 0, held exclusively by rank 0",
-        "rank 2: not waiting in MPI",
+        "ranks 1-2: not waiting in MPI",
     ],
     "missing_fence": ["ranks 0-1: MPI_Win_fence on window 'grid'.*", "rank 2: not waiting in MPI"],
     "start_without_post": [

@@ -1,5 +1,5 @@
-/* rma/active.cpp: post, start, complete and wait. One target exposes itself to two origins, epoch
- * after epoch. In each an origin does nothing, or puts by either route, or makes a large get, which
+/* rma/sync/active.cpp: post, start, complete and wait. One target exposes itself to two origins,
+ * epoch after epoch. In each an origin does nothing, or puts by either route, or makes a large get, which
  * the target reads from its window as the reply leaves. The counters wrap on the way. */
 #include "switches.inc"
 

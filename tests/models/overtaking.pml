@@ -1,7 +1,6 @@
-/* Server::take_lock, time_to_overtake and serve_lock_queue. Two ranks repeat lock-all epochs that
- * reach two other hosts in opposite orders, while a writer wants each of those locks.
- * The queue stands for the tickets of fair_lock.pml. An overtaker's ticket goes at once here, and
- * in the code when it comes first. */
+/* rma::Overtaking, in MappedRoute::wait_in_queue and LockProxy. Two ranks repeat epochs that share
+ * two locks in opposite orders, while a writer wants each of those locks. The queue stands for that
+ * of queue_lock.pml. */
 #include "switches.inc"
 
 #define OVERTAKING 1       /* fails: cycle */

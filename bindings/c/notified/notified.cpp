@@ -76,23 +76,23 @@ void rget_accumulate_notify(const void *origin, MPI_Count count, MPI_Datatype da
 }
 
 void win_set_num_notify(WinObject &win, const InfoObject & /*info*/, int count) {
-  win.window.set_notification_count(count);
+  win.window.notifications().set_count(count);
 }
 
 void win_get_num_notify(WinObject &win, int rank, int *count) {
-  *count = win.window.notification_count(rank);
+  *count = win.window.notifications().count_at(rank);
 }
 
 void win_get_notify_value(WinObject &win, int index, MPI_Count *value) {
-  *value = win.window.notification_value(index, false);
+  *value = win.window.notifications().value(index, false);
 }
 
 void win_reset_notify_value(WinObject &win, int index, MPI_Count *value) {
-  *value = win.window.notification_value(index, true);
+  *value = win.window.notifications().value(index, true);
 }
 
 void win_wait_notify_value(WinObject &win, int index, MPI_Count threshold, MPI_Count *value) {
-  *value = win.window.wait_for_notifications(index, threshold);
+  *value = win.window.notifications().wait(index, threshold);
 }
 
 }  // namespace transom::shim

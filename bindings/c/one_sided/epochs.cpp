@@ -69,6 +69,6 @@ void win_flush_all(WinObject &win) { win.window.flush_all(Completion::remote); }
 
 void win_flush_local_all(WinObject &win) { win.window.flush_all(Completion::local); }
 
-void win_sync(WinObject & /*win*/) { rma::Window::sync(); }
+void win_sync(WinObject &win) { win.window.sync(); }
 
 }  // namespace transom::shim

@@ -18,12 +18,13 @@ struct Hint {
   bool is_boolean() const { return initial == "true" || initial == "false"; }
 };
 
-// Accumulates are always ordered and atomic, so the hints about them are only kept and shown.
+// Accumulates are always ordered and atomic, whatever the hints say.
 constexpr std::array known_hints{
     Hint{"no_locks", "false", true},
     Hint{"accumulate_ordering", "rar,raw,war,waw", true},
     Hint{"accumulate_ops", "same_op_no_op", true},
     Hint{"mpi_accumulate_granularity", "0", true},
+    Hint{"acc_single_intrinsic", "false", false},
     Hint{"same_size", "false", true},
     Hint{"same_disp_unit", "false", true},
     Hint{"alloc_shared_noncontig", "false", false},
@@ -64,6 +65,12 @@ std::uint64_t alignment_in(const InfoObject &info) {
   return alignment;
 }
 
+bool promises_short_accumulates(const InfoObject &info) {
+  const std::string granularity = normalised(info.get("mpi_accumulate_granularity").value_or(""));
+  return info.get_boolean("acc_single_intrinsic").value_or(false) ||
+         (granularity.size() == 1 && granularity >= "1" && granularity <= "8");
+}
+
 void set_initial_hints(WinObject &win, const InfoObject &info) { take_hints(win, info, true); }
 
 void win_set_info(WinObject &win, const InfoObject &info) { take_hints(win, info, false); }
@@ -77,6 +84,7 @@ void win_get_info(WinObject &win, MPI_Info *info_used) {
   }
   const rma::RouteReport report = win.window.report_route();
   info.set("mpi_memory_alloc_kinds", memory_kinds);
+  if (win.window.is_marked()) info.set("transom_other_byte_order", "true");
   info.set("transom_route", name_of(report.route));
   info.set("transom_route_reason", report.reason);
   *info_used = publish_info(std::move(info));

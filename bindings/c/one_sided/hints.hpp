@@ -10,6 +10,9 @@ namespace transom::shim {
 /// The value of mpi_minimum_memory_alignment, or 1. Fails unless it is a power of two.
 std::uint64_t alignment_in(const InfoObject &info);
 
+/// Whether the hints say that accumulates are on single elements, as an adapter does them.
+bool promises_short_accumulates(const InfoObject &info);
+
 /// Keeps the known hints that a window was made with.
 void set_initial_hints(WinObject &win, const InfoObject &info);
 

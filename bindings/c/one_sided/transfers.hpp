@@ -4,7 +4,6 @@
 
 #include "c/datatypes/datatype_object.hpp"
 #include "c/operations/op_object.hpp"
-#include "rma/link.hpp"
 #include "rma/transfer.hpp"
 
 // Turns the arguments of each kind of transfer into the core's description of it.

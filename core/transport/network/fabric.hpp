@@ -6,14 +6,21 @@
 #include <string>
 #include <string_view>
 
-#include "transport/rdma.hpp"
-
 namespace transom::transport {
+
+/// What UCX has chosen to reach a peer with.
+struct NetworkDevice {
+  /// Such as "mlx5_0:1" or "eth0". Empty if it is neither an RDMA adapter nor a socket.
+  std::string name;
+  bool is_adapter = false;
+
+  bool operator==(const NetworkDevice &) const = default;
+};
 
 /// All that the network channel needs from UCX. It serves one thread at a time.
 class Fabric {
  public:
-  /// These run inside progress(), and must not call the fabric.
+  /// These run inside progress(), and may only connect and ask for a device.
   class Listener {
    public:
     /// Packets may arrive out of order, and from anybody.
@@ -40,18 +47,15 @@ class Fabric {
   /// Returns a descriptor that becomes readable when progress() has work, or -1 if it has already.
   virtual int arm() = 0;
 
-  /// Whether this end can take part in remote copies.
-  virtual bool offers_rdma() const = 0;
-  /// Whether hardware would make them, for a connected peer.
-  virtual bool has_rdma_device_to(int peer) const = 0;
-  /// This alone may be called by a listener.
-  virtual std::unique_ptr<Registration> register_memory(std::span<std::byte> memory,
-                                                        Reach reach) = 0;
-  virtual void copy(const RemoteCopy &copy) = 0;
+  /// For a connected peer.
+  virtual NetworkDevice device_to(int peer) const = 0;
 };
 
-/// Loads UCX, or fails with the reason that it cannot.
-std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener);
+/// Whether this host has an RDMA adapter.
+bool is_adapter_present();
+/// Loads UCX, or fails with the reason that it cannot. UCX picks its transports by how many
+/// endpoints there may be.
+std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener, int endpoints);
 /// For transom-info.
 std::string describe_ucx_support();
 

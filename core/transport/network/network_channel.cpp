@@ -35,8 +35,7 @@ constexpr std::chrono::seconds patience_with_launcher{2};
 /// Precedes the fabric's address in what a rank publishes.
 struct Card {
   std::uint64_t token;
-  std::array<char, 71> host;
-  bool offers_rdma;
+  std::array<char, 72> host;
 };
 
 }  // namespace
@@ -45,7 +44,7 @@ NetworkChannel::NetworkChannel(bootstrap::Bootstrap &launcher, OpenFabric open_f
                                Deliver deliver)
     : launcher_(launcher), deliver_(deliver), fabric_(open_fabric(*this)) {
   if (getrandom(&token_, sizeof token_, 0) < 0) fail_system("get random bytes");
-  Card card{token_, {}, fabric_->offers_rdma()};
+  Card card{token_, {}};
   gethostname(card.host.data(), card.host.size() - 1);
   card_ = std::string(reinterpret_cast<const char *>(&card), sizeof card) + fabric_->address();
   launcher.put(address_key, card_);
@@ -66,7 +65,6 @@ NetworkChannel::Peer &NetworkChannel::add_peer(int rank, std::string_view publis
   peer.token = card.token;
   peer.host = card.host.data();
   peer.address = published.substr(sizeof card);
-  if (!card.offers_rdma || !fabric_->offers_rdma()) peer.has_rdma = false;
   return peer;
 }
 
@@ -102,14 +100,13 @@ void NetworkChannel::note_goodbye(Peer &peer, bool &direction) {
   if (peer.has_sent_goodbye && peer.has_received_goodbye) parted_.push_back(peer.rank);
 }
 
-bool NetworkChannel::has_rdma_to(int rank) {
-  Peer &peer = peer_at(rank);
-  if (!peer.has_rdma) {
-    connect(peer);
-    peer.has_rdma = static_cast<settings::Rdma>(settings::rdma.value()) == settings::Rdma::always ||
-                    fabric_->has_rdma_device_to(rank);
-  }
-  return *peer.has_rdma;
+NetworkDevice NetworkChannel::device_to(int rank) {
+  connect(peer_at(rank));
+  return fabric_->device_to(rank);
+}
+
+void NetworkChannel::report_failure(int rank, const char *cause) {
+  if (!is_closing_) lose(peer_at(rank), cause);
 }
 
 NetworkChannel::Outgoing &NetworkChannel::new_packet(Peer &peer, PacketKind kind) {
@@ -139,9 +136,7 @@ void NetworkChannel::append(Peer &peer, const Envelope &envelope, const datatype
   const std::int64_t rest = data.bytes() - offset;
   const std::int64_t room = packet.room(envelope.header.size());
   const std::int64_t bytes = rest <= room ? rest : room - room % envelope.granule;
-  // An RDMA device would have to register the pages, which costs more than a copy.
-  if (bytes >= least_in_place_bytes && envelope.is_data_kept && data.type->is_dense() &&
-      !fabric_->offers_rdma()) {
+  if (bytes >= least_in_place_bytes && envelope.is_data_kept && data.type->is_dense()) {
     packet.append_in_place(envelope, {data.address + offset, static_cast<std::size_t>(bytes)},
                            bytes == rest);
     ++peer.packets_in_place;
@@ -198,10 +193,6 @@ bool NetworkChannel::poll() {
   push();
   is_in_fabric_ = true;
   const bool has_moved = fabric_->progress();
-  // Not in push(): a copy that ends at once sends, and push() may run in the middle of a message.
-  for (; !unstarted_copies_.empty(); unstarted_copies_.pop_front()) {
-    fabric_->copy(unstarted_copies_.front());
-  }
   is_in_fabric_ = false;
   push();
   return has_moved;
@@ -239,6 +230,9 @@ void NetworkChannel::accept_early(Peer &peer) {
 }
 
 NetworkChannel::Peer *NetworkChannel::find_sender(const PacketHeader &header) {
+  // Meeting a new peer asks the launcher, which answers nothing during its last fence. Nobody
+  // awaits this rank any more, so the packet can go unread.
+  if (header.job == 0 && is_closing_ && !peers_.contains(header.source)) return nullptr;
   if (header.job == 0) return &peer_at(header.source);
   const auto found = foreign_peers_.find({header.job, header.source});
   return found != foreign_peers_.end() ? &peers_.at(found->second) : nullptr;

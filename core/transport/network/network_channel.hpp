@@ -35,12 +35,9 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   /// False if packets to that foreign process are still under way.
   bool try_forget(int peer, ProcessName name);
 
-  // As in rdma.hpp.
-  bool has_rdma_to(int rank);
-  std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach) {
-    return fabric_->register_memory(memory, reach);
-  }
-  void start_copy(RemoteCopy copy) { unstarted_copies_.push_back(std::move(copy)); }
+  NetworkDevice device_to(int rank);
+  /// For the connections of RDMA. It ends the job, unless that is ending already.
+  void report_failure(int rank, const char *cause);
 
   /// As Fabric::arm().
   int arm() { return fabric_->arm(); }
@@ -75,8 +72,6 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
     bool has_sent_goodbye = false;
     bool has_received_goodbye = false;
     bool awaits_stream = false;
-    /// Empty until a large transfer asks, unless the peer offers none.
-    std::optional<bool> has_rdma;
 
     std::uint64_t next_sent = 0;
     /// Its last packet, if that is unsent and takes more frames.
@@ -121,7 +116,6 @@ class NetworkChannel final : public Channel, private Fabric::Listener {
   std::list<Outgoing> unpushed_;
   std::list<Outgoing> in_flight_;
   std::list<Outgoing> spare_;
-  std::list<RemoteCopy> unstarted_copies_;
   bool is_in_fabric_ = false;
   std::atomic<bool> is_closing_{false};
   /// Last, since its end cancels sends, whose callbacks use the members above.

@@ -1,17 +1,20 @@
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "transport/network/fabric.hpp"
 
+bool transom::transport::is_adapter_present() { return access("/dev/infiniband", F_OK) == 0; }
+
 #ifdef TRANSOM_UCX_LIBRARY
 
-#include <unistd.h>
-
 #include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <unordered_map>
 
-#include "base/settings.hpp"
 #include "base/threads.hpp"
-#include "transport/network/ucx_rdma.hpp"
+#include "memory/devices.hpp"
+#include "transport/network/ucx_library.hpp"
 
 namespace transom::transport {
 namespace {
@@ -20,7 +23,7 @@ constexpr unsigned message_id = 0;
 
 /// Some of these are read as the library loads, so they must be in the environment. The user's win.
 UcxLibrary load_with_defaults() {
-  constexpr std::array<std::array<const char *, 2>, 9> defaults{{
+  constexpr std::array<std::array<const char *, 2>, 11> defaults{{
       // UCX would replace the program's signal handlers, such as a JVM's, and patch mmap.
       {"UCX_ERROR_SIGNALS", ""},
       {"UCX_DEBUG_SIGNO", "0"},
@@ -31,6 +34,10 @@ UcxLibrary load_with_defaults() {
       {"UCX_TCP_TX_SEG_SIZE", "256k"},
       {"UCX_TCP_RX_SEG_SIZE", "256k"},
       {"UCX_TCP_SENDV_THRESH", "2k"},
+      // Its probes of idle peers go by datagrams, which a rank that a debugger has stopped does not
+      // acknowledge, and it would give that rank up after 30 seconds. Transom has its own pings.
+      {"UCX_KEEPALIVE_INTERVAL", "inf"},
+      {"UCX_UD_TIMEOUT", "1000000s"},
       // Otherwise its complaints land in the program's output.
       {"UCX_LOG_FILE", "stderr"},
       {"UCX_WARN_UNUSED_ENV_VARS", "no"},
@@ -39,22 +46,17 @@ UcxLibrary load_with_defaults() {
   return {};
 }
 
-/// Asking UCX for RMA makes it set up more for each endpoint, so a host that cannot gain does not.
-bool wants_rdma() {
-  const auto policy = static_cast<settings::Rdma>(settings::rdma.value());
-  return policy == settings::Rdma::always ||
-         (policy == settings::Rdma::automatic && access("/dev/infiniband", F_OK) == 0);
-}
-
 class UcxFabric final : public Fabric {
  public:
-  explicit UcxFabric(Listener &listener) : listener_(listener) {
+  UcxFabric(Listener &listener, int endpoints) : listener_(listener) {
     ucp_config_t *config = nullptr;
     ucx_.check(ucx_.ucp_config_read(nullptr, nullptr, &config), "read its settings");
     ucp_params_t wanted{};
-    wanted.field_mask = UCP_PARAM_FIELD_FEATURES;
+    wanted.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS;
+    wanted.estimated_num_eps = endpoints;
     wanted.features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
-    if (offers_rdma_) wanted.features |= UCP_FEATURE_RMA;
+    // With no cache of its own, UCX would register each long packet with the adapter.
+    if (is_adapter_present()) ucx_.ucp_config_modify(config, "ZCOPY_THRESH", "inf");
     const ucs_status_t status =
         ucx_.ucp_init_version(UCP_API_MAJOR, UCP_API_MINOR, &wanted, config, &context_);
     ucx_.ucp_config_release(config);
@@ -150,20 +152,25 @@ class UcxFabric final : public Fabric {
     return events_;
   }
 
-  bool offers_rdma() const override { return offers_rdma_; }
-
-  bool has_rdma_device_to(int peer) const override {
+  // Older versions of UCX name an endpoint's transports only in this report, with lines such as
+  // "lane[0]:  2:rc_mlx5/mlx5_0:1.0 md[1]", where the last number is that of a path.
+  NetworkDevice device_to(int peer) const override {
     ucp_ep_h endpoint = endpoints_.at(peer).handle;
-    return endpoint != nullptr && runs_on_rdma_device(ucx_, endpoint);
-  }
-
-  std::unique_ptr<Registration> register_memory(std::span<std::byte> memory, Reach reach) override {
-    return offers_rdma_ ? register_with_ucx(ucx_, context_, memory, reach) : nullptr;
-  }
-
-  void copy(const RemoteCopy &copy) override {
-    Endpoint &endpoint = endpoints_.at(copy.peer);
-    copy_with_ucx(ucx_, endpoint.handle, copy, {on_endpoint_error, &endpoint});
+    std::array<char, 4096> report{};
+    std::FILE *stream =
+        endpoint != nullptr ? fmemopen(report.data(), report.size() - 1, "w") : nullptr;
+    if (stream == nullptr) return {};
+    ucx_.ucp_ep_print_info(endpoint, stream);
+    std::fclose(stream);
+    const std::string_view lanes(report.data());
+    for (const std::string_view transport : {":rc_", ":dc_", ":ud_", ":tcp/"}) {
+      const std::size_t found = lanes.find(transport);
+      if (found == std::string_view::npos) continue;
+      std::string_view name = lanes.substr(lanes.find('/', found) + 1);
+      name = name.substr(0, name.find(' '));
+      return {std::string(name.substr(0, name.rfind('.'))), transport != ":tcp/"};
+    }
+    return {};
   }
 
  private:
@@ -205,7 +212,6 @@ class UcxFabric final : public Fabric {
 
   Listener &listener_;
   UcxLibrary ucx_ = load_with_defaults();
-  bool offers_rdma_ = wants_rdma();
   ucp_context_h context_ = nullptr;
   ucp_worker_h worker_ = nullptr;
   int events_ = -1;
@@ -215,9 +221,12 @@ class UcxFabric final : public Fabric {
 
 }  // namespace
 
-std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener) {
+std::unique_ptr<Fabric> open_ucx(Fabric::Listener &listener, int endpoints) {
   const SignalBlock inherited_by_its_threads;
-  return std::make_unique<UcxFabric>(listener);
+  memory::note_programs_devices();
+  auto fabric = std::make_unique<UcxFabric>(listener, endpoints);
+  memory::note_own_devices();
+  return fabric;
 }
 
 std::string describe_ucx_support() {
@@ -232,7 +241,7 @@ std::string describe_ucx_support() {
 
 #else
 
-std::unique_ptr<transom::transport::Fabric> transom::transport::open_ucx(Fabric::Listener &) {
+std::unique_ptr<transom::transport::Fabric> transom::transport::open_ucx(Fabric::Listener &, int) {
   fail(
       ErrorClass::unsupported_operation,
       "the job spans hosts, but Transom was built without UCX; install libucx-dev and build again");

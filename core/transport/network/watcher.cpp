@@ -9,12 +9,20 @@
 
 #include "base/settings.hpp"
 #include "base/threads.hpp"
+#include "transport/rdma.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
 namespace {
 
 constexpr Nanoseconds nap = std::chrono::milliseconds(1);
+/// About what waking the watcher takes. A program that stays out of MPI for longer needs it on
+/// watch.
+constexpr Nanoseconds long_gap = std::chrono::microseconds(50);
+/// The watcher naps only once the program has left no such gap for this long.
+constexpr Nanoseconds steady_polling = 2 * nap;
+
+thread_local Clock::time_point entered_at;
 
 }  // namespace
 
@@ -40,8 +48,44 @@ void Watcher::take_over() {
   wake();
 }
 
-void Watcher::sleep(int events, Nanoseconds limit) {
-  std::array<pollfd, 2> sources{{{alarm_.get(), POLLIN, 0}, {events, POLLIN, 0}}};
+void Watcher::begin_visit() {
+  const auto now = Clock::now();
+  if (now - Clock::time_point(left_at_) > long_gap) last_gap_at_ = now;
+  // A call that waits long says nothing about the gaps between calls.
+  entered_at = now;
+}
+
+void Watcher::end_visit() {
+  if (entered_at - Clock::time_point(last_gap_at_) >= steady_polling) {
+    note_poll();
+    note_work();
+  } else {
+    const std::lock_guard guard(engine_mutex);
+    assume_engine_lock();
+    has_polled_ = false;
+    if (!is_armed_ || is_untimed_.exchange(false)) wake();
+    keep_armed();
+  }
+  left_at_ = Clock::now();
+}
+
+/// Returns a descriptor to sleep on, or -1 if there is work.
+int Watcher::arm() {
+  const int events = network_.arm();
+  if (events < 0 || !rdma::arm()) return -1;
+  // Some adapters raise no event for what came just before they were armed.
+  if (!serve_()) return events;
+  mailbox_.waiters.ring();
+  return -1;
+}
+
+void Watcher::keep_armed() {
+  if (is_armed_ && (arm() < 0 || rdma::event_descriptor() != rdma_events_)) note_work();
+}
+
+void Watcher::sleep(int events, int rdma_events, Nanoseconds limit) {
+  std::array<pollfd, 3> sources{
+      {{alarm_.get(), POLLIN, 0}, {events, POLLIN, 0}, {rdma_events, POLLIN, 0}}};
   const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(limit).count();
   ::poll(sources.data(), sources.size(), limit == forever ? -1 : static_cast<int>(milliseconds));
   eventfd_t count = 0;
@@ -57,11 +101,14 @@ void Watcher::run() {
     is_armed_ = false;
     const bool is_polled = has_polled_.exchange(false);
     // A rank that is not in MPI cannot hang there, so it needs no timer.
-    const bool is_in_mpi = is_polled || mailbox_.waiters.has_sleepers() || network_.is_closing();
+    const bool is_in_mpi = is_polled || mailbox_.waiters.has_sleepers() || network_.is_closing() ||
+                           Clock::now() - Clock::time_point(left_at_) < period;
+    is_untimed_ = !is_in_mpi && period.count() != 0;
     const bool is_due = is_in_mpi && period.count() != 0 && Clock::now() - checked_at >= period;
     int events = -1;
     if (!is_polled || is_due) {
       const std::lock_guard guard(engine_mutex);
+      assume_engine_lock();
       if (is_due) {
         network_.check_liveness();
         checked_at = Clock::now();
@@ -70,7 +117,8 @@ void Watcher::run() {
         mailbox_.waiters.ring();
         continue;
       }
-      if (!is_polled && (events = network_.arm()) < 0) continue;
+      if (!is_polled && (events = arm()) < 0) continue;
+      rdma_events_ = rdma::event_descriptor();
       is_armed_ = !is_polled;
       // A thread may have polled just before the lock was ours, and will not say so again.
       if (has_polled_) continue;
@@ -78,7 +126,10 @@ void Watcher::run() {
     const auto until_due = [&] {
       return std::max<Nanoseconds>(checked_at + period - Clock::now(), nap);
     };
-    sleep(events, is_polled ? nap : is_in_mpi && period.count() != 0 ? until_due() : forever);
+    sleep(events, events < 0 ? -1 : rdma_events_,
+          is_polled                          ? nap
+          : is_in_mpi && period.count() != 0 ? until_due()
+                                             : forever);
   }
 }
 

@@ -8,16 +8,20 @@
 namespace transom::rma {
 namespace {
 
-TEST(StrayMessages, ABarrierHasOnlySoManyRounds) {
+TEST(StrayMessages, AreRefusedByTheirTarget) {
   runtime::start();
   Window window(comm::self(), {});
-  const auto receive_round = [&](std::int64_t round) {
+  window.notifications().set_count(2);
+  const auto receive = [&](const Header &header) {
     const transport::EngineLock lock;
-    window.receive({.verb = Verb::barrier, .index = round}, {0, {}, {}, 0, true});
+    window.inbox().receive(header, {0, {}, {}, 0, true});
   };
-  EXPECT_NO_THROW(receive_round(31));
-  EXPECT_THROW(receive_round(32), Error);
-  EXPECT_THROW(receive_round(-1), Error);
+  EXPECT_NO_THROW(receive({.verb = Verb::notify, .index = 1}));
+  EXPECT_THROW(receive({.verb = Verb::notify, .index = 2}), Error);
+  EXPECT_THROW(receive({.verb = Verb::notify, .index = -1}), Error);
+  EXPECT_THROW(receive({.verb = Verb::unlock}), Error);
+  EXPECT_THROW(receive({.verb = Verb::key_returned, .count = 1}), Error);
+  EXPECT_THROW(receive({.verb = Verb::flush, .rank = 1}), Error);
 }
 
 }  // namespace

@@ -56,10 +56,7 @@ class MockFabric final : public Fabric {
     return !packets.empty();
   }
   int arm() override { return -1; }
-  bool offers_rdma() const override { return false; }
-  bool has_rdma_device_to(int /*peer*/) const override { return false; }
-  std::unique_ptr<Registration> register_memory(std::span<std::byte>, Reach) override { return {}; }
-  void copy(const RemoteCopy & /*copy*/) override { ADD_FAILURE(); }
+  NetworkDevice device_to(int /*peer*/) const override { return {}; }
 
  private:
   Wire &wire_;

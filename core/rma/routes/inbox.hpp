@@ -1,0 +1,38 @@
+#pragma once
+
+#include "rma/routes/outstanding.hpp"
+#include "rma/routes/server.hpp"
+#include "rma/target_table.hpp"
+
+namespace transom::rma {
+
+/// Where the messages for one window arrive, for as long as it lives.
+class Inbox {
+ public:
+  /// Before the engine delivers a message.
+  static void start();
+
+  Inbox(const Members &members, Exposure &exposure, TargetTable &targets, Outstanding &outstanding,
+        const std::span<NotificationCounter> &notifications);
+  ~Inbox();
+
+  void receive(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
+
+  /// After a detach. It returns once no origin can reach the region by RDMA.
+  void forget_region(std::int64_t first) WITHOUT_ENGINE_LOCK;
+  /// The same for the regions whose pages the program has replaced since they were registered.
+  void renew_stale_keys() WITHOUT_ENGINE_LOCK {
+    if (keys_.has_any()) await_stale_keys();
+  }
+
+ private:
+  void await_stale_keys() WITHOUT_ENGINE_LOCK;
+
+  const Members &members_;
+  TargetTable &targets_;
+  Outstanding &outstanding_;
+  KeyService keys_;
+  Server server_;
+};
+
+}  // namespace transom::rma
