@@ -60,10 +60,10 @@ def test_fortran(extended, tmp_path):
 def test_java(extended):
     filled, refusal = run("java", "-cp", extended / "share/java/mpi.jar", HERE / "Caller.java")
     assert filled == FILLED
-    assert "bytes 0 to 8" in refusal
+    assert REFUSAL in refusal
 
 
 def test_python(extended):
     filled, refusal = run(sys.executable, "-B", HERE / "caller.py", PYTHONPATH=extended / "python")
     assert filled == FILLED
-    assert "bytes 0 to 8" in refusal
+    assert REFUSAL in refusal
