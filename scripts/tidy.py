@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = ("core", "bindings", "fortran", "java", "python")
+FOLDERS = ("core", "bindings", "fortran", "java", "python", "tools")
 KEPT_FLAGS = ("-I", "-isystem", "-D", "-std=")
 
 

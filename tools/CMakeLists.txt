@@ -1,5 +1,24 @@
 transom_generate(tools ${PROJECT_BINARY_DIR})
 
+# A library in front of the MPI_ functions, which hands each call to transom::NAME::observe.
+function(transom_add_tool name type)
+  set(target transom_${name})
+  set(tools ${PROJECT_SOURCE_DIR}/tools)
+  add_library(${target} ${type} ${ARGN} ${tools}/lifecycle.cpp ${tools}/record_file.cpp
+                                ${PROJECT_BINARY_DIR}/tools/wrappers.cpp)
+  transom_compile_by_folder(${target})
+  set_source_files_properties(${PROJECT_BINARY_DIR}/tools/wrappers.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  target_compile_definitions(${target} PRIVATE TRANSOM_TOOL=transom::${name}
+                                               TRANSOM_TOOL_HEADER="tools/${name}/observe.hpp")
+  target_link_libraries(${target} PRIVATE mpi_abi transom_core)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                             VISIBILITY_INLINES_HIDDEN ON)
+  install(TARGETS ${target} LIBRARY DESTINATION lib)
+endfunction()
+
+add_subdirectory(checker)
 add_subdirectory(profiler)
 
 # The library looks for it beside itself.

@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-namespace transom::profiler {
+namespace transom::tools {
 
 /// Empty if the key is not set.
 inline std::string info_value(MPI_Info info, const char *key) {
@@ -16,4 +16,13 @@ inline std::string info_value(MPI_Info info, const char *key) {
   return value.data();
 }
 
-}  // namespace transom::profiler
+/// For the predefined attributes that point to their value.
+template <class Value>
+Value window_attribute(MPI_Win win, int key) {
+  Value *value = nullptr;
+  int is_set = 0;
+  PMPI_Win_get_attr(win, key, &value, &is_set);
+  return is_set != 0 ? *value : Value{};
+}
+
+}  // namespace transom::tools

@@ -24,7 +24,7 @@ uint64_t scramble(uint64_t value);
 typedef void Body(void *state, long iterations);
 /* Collective. Warms up, and gives an iteration's nanoseconds on the slowest rank. */
 double measure(Body *body, void *state);
-/* A body calls these around work that is not to be timed. */
+/* A body calls these around work that is not to be timed, unless the row has "pauses=count". */
 void pause_clock(void);
 void resume_clock(void);
 double seconds_now(void);

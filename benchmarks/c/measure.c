@@ -36,7 +36,7 @@ static void run_batch(Body *body, void *state, long iterations, double start, do
   const double before = seconds_now();
   body(state, iterations);
   const double after = seconds_now();
-  times[COUNTED] = after - before - paused_seconds;
+  times[COUNTED] = after - before - (choice_setting("pauses", "skip count") ? 0 : paused_seconds);
   times[WHOLE] = after - before;
   times[SINCE_START] = after - start;
   MPI_Allreduce(MPI_IN_PLACE, times, TIMES, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "base/error.hpp"
-#include "base/profile_records.hpp"
 #include "base/sockets.hpp"
+#include "base/tool_records.hpp"
 #include "bootstrap/pmi_message.hpp"
 
 namespace transom::bootstrap {
@@ -66,7 +66,7 @@ FileDescriptor ask_mpiexec_to_spawn(int socket, std::span<const ChildProgram> pr
   std::vector<std::string> inherited;
   for (char **entry = environ; *entry != nullptr; ++entry) {
     // The records name ranks without their job.
-    if (!std::string_view(*entry).starts_with(profile_records::file_variable)) {
+    if (!std::string_view(*entry).starts_with(tool_records::profile_variable)) {
       inherited.emplace_back(*entry);
     }
   }

@@ -127,6 +127,7 @@ class Job {
         text("timeout after ", in_seconds(options_.timeout.value_or(std::chrono::milliseconds())),
              "; what each rank was waiting for:"),
         ranks_.report()};
+    if (options_.on_timeout) options_.on_timeout();
   }
 
   /// Without a deadline, it waits as long as the reader takes, unless a signal asks for an end.

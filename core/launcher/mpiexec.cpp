@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "launcher/checking.hpp"
 #include "launcher/console.hpp"
 #include "launcher/job.hpp"
 #include "launcher/placement.hpp"
@@ -45,13 +46,17 @@ int run(const std::vector<std::string> &arguments) {
   const auto remote = std::ranges::find_if_not(options.hosts, is_this_machine);
   const bool is_remote = remote != options.hosts.end();
   if (!is_remote) apply_binding_of_hosts(options);
-  if (options.profile_file.empty() && options.trace_file.empty()) {
-    if (is_remote) hand_over(options, *remote);
-    return run_job(options, ranks);
-  }
-  const Profiling profiling(options, is_remote);
-  const int status = is_remote ? hand_over_and_wait(options, *remote) : run_job(options, ranks);
-  return profiling.finish(ranks) || status != 0 ? status : 1;
+  const auto run_with = [&](const auto &tool) {
+    const int status = is_remote ? hand_over_and_wait(options, *remote) : run_job(options, ranks);
+    return tool.finish(ranks) || status != 0 ? status : 1;
+  };
+  const bool profiles = !options.profile_file.empty() || !options.trace_file.empty();
+  if (options.checks && profiles)
+    fail(ErrorClass::argument, "--check cannot go with --profile or --trace");
+  if (options.checks) return run_with(Checking(options, is_remote));
+  if (profiles) return run_with(Profiling(options, ranks, is_remote));
+  if (is_remote) hand_over(options, *remote);
+  return run_job(options, ranks);
 }
 
 }  // namespace

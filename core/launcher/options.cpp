@@ -205,6 +205,8 @@ constexpr Option table[] = {
      [](Parser &p) { p.options.labels = Labels::rank_and_stream; }},
     {"--timeout", "SECONDS", "Report what ranks wait for, and end the job.",
      [](Parser &p) { p.options.timeout = parse_seconds(p.option, p.value()); }},
+    {"--check", "", "Report races and other misuse of one-sided communication.",
+     [](Parser &p) { p.options.checks = true; }},
     {"--profile", "FILE.html", "Write a page of the job's traffic and times.",
      [](Parser &p) { p.options.profile_file = p.path(); }},
     {"--trace", "FILE.json", "Write a timeline of calls, which Perfetto opens.",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -50,6 +51,9 @@ struct Options {
   /// Empty if it was not asked for.
   std::string profile_file;
   std::string trace_file;
+  bool checks = false;
+  /// A tool's last chance before a timeout ends the job.
+  std::function<void()> on_timeout;
 
   std::optional<Level> bind_to;
   /// Consecutive ranks go to different objects of this level.

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <filesystem>
+#include <map>
 #include <string>
 
-#include "base/file_descriptor.hpp"
-#include "launcher/options.hpp"
+#include "launcher/preloaded_tool.hpp"
 
 namespace transom::launcher {
 
@@ -12,24 +11,20 @@ namespace transom::launcher {
 class Profiling {
  public:
   /// Adds to the variables of each program. Fails at once if a result could not be written.
-  Profiling(Options &options, bool has_remote_hosts);
-  Profiling(const Profiling &) = delete;
-  Profiling &operator=(const Profiling &) = delete;
-  ~Profiling();
+  Profiling(Options &options, int ranks, bool has_remote_hosts);
 
   /// Writes the results. False, after saying why, if there are none.
   bool finish(int ranks) const;
 
  private:
+  /// For each rank that has left records, how many of its calls the trace lacks.
+  std::map<int, std::uint64_t> dropped_calls() const;
   void write_page() const;
   void write_trace(std::uint64_t dropped) const;
 
   std::string page_;
   std::string trace_;
-  std::filesystem::path prefix_;
-  /// On one machine the records stay in memory, so that nothing can be left behind.
-  FileDescriptor memory_file_;
-  std::string records_;
+  PreloadedTool tool_;
 };
 
 }  // namespace transom::launcher

@@ -75,5 +75,7 @@ def test_a_hang_report_sees_a_rank_that_spins(program, hosts):
     result = launch("--timeout", "2", "--virtual-hosts", hosts, "-n", "2", program, "spin")
     if hosts == "2" and "UCX" in result.stderr:
         pytest.skip("the build cannot span hosts")
-    assert re.search(f"rank 0: .*MPI_Win_flush.*, at {line_of('the spinning flush')}", result.stderr)
+    assert re.search(
+        f"rank 0: .*MPI_Win_flush.*, at {line_of('the spinning flush')}", result.stderr
+    )
     assert re.search(f"rank 1: MPI_Barrier.*, at {line_of('the barrier')}", result.stderr)

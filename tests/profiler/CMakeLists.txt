@@ -1,5 +1,6 @@
 add_executable(known_traffic traffic.c)
 target_link_libraries(known_traffic PRIVATE Transom::mpi Threads::Threads)
+target_compile_options(known_traffic PRIVATE -g)
 target_link_options(known_traffic PRIVATE LINKER:--allow-shlib-undefined)
 
 if(UCX_FOUND)

@@ -134,6 +134,34 @@ def test_a_quiet_program_gets_no_advice(profile, page):
     assert Rendering(page).texts["advice"][0] == "Nothing stands out."
 
 
+@pytest.mark.parametrize(
+    ("program", "words"),
+    [
+        ("one_late", "Rank 0 waits for rank 1 in MPI_Win_fence at "),
+        ("late_by_turns", "The ranks wait for each other by turns in MPI_Win_fence at "),
+    ],
+)
+def test_the_page_says_who_waits_for_whom_and_where(profile, page, program, words):
+    (line,) = (site[1] for site in profile(2, program)[0]["sites"] if site[0] == "MPI_Win_fence")
+    source = Path(__file__).with_name("traffic.c").read_text()
+    number = source[: source.index("the uneven fence")].count("\n") + 1
+    # Without libdw there is only an address.
+    assert f"traffic.c:{number} in late_for_fences" in line or re.fullmatch(r"\w+\+0x\w+", line)
+    shown = Rendering(page)
+    assert words + line in " ".join(shown.texts["advice"])
+    assert shown.row("sites", line, 4)[1:] == ["MPI_Win_fence", "ranks 0-1", "24"]
+
+
+def test_a_job_that_times_out_leaves_its_page_and_its_trace(page, tmp_path):
+    trace = tmp_path / "trace.json"
+    result = launch(["--timeout", "2", "--profile", page, "--trace", trace], 2, "hang")
+    assert result.returncode == 124
+    events = json.loads(trace.read_text())["traceEvents"]
+    waits = {event["pid"]: event["dur"] for event in events if event["name"] == "MPI_Recv"}
+    assert set(waits) == {0, 1} and min(waits.values()) > 1e5
+    assert page.read_text().count('"timedOut":true') == 2
+
+
 def test_the_trace_has_every_call(tmp_path):
     trace = tmp_path / "trace.json"
     result = launch(["--trace", trace], 2, "known", AWKWARD_NAME.encode() + b"\xff")
@@ -203,6 +231,7 @@ def test_a_large_job_is_binned_and_gets_each_kind_of_advice(page):
             "calls": {"MPI_Barrier": [1, 0, 1000 if rank == 7 else second // 2]},
             "windows": [window | {"instances": 1, "bytes": 8, "calls": calls}],
             "flows": {"put": [[5, 2000, 16000]]},
+            "sites": [["MPI_Barrier", "a.c:1", 1, 1000 if rank == 7 else second // 2, 0]],
         }
         for rank in range(299)
     ]
@@ -213,7 +242,7 @@ def test_a_large_job_is_binned_and_gets_each_kind_of_advice(page):
     summary = "".join(shown.texts["summary"])
     assert "no records from rank 299" in summary and "lacks 598 calls" in summary
     beginnings = (
-        "Rank 7 spends 1 µs in fences",
+        "Ranks 0-6, 8-298 wait for rank 7 in MPI_Barrier at a.c:1, for 50%",
         "Rank 5 is the target of 100%",
         "Window “w” is locked for every operation",
         "Window “w” is reached by messages, which take 20%",

@@ -116,6 +116,21 @@ static void many_windows(const char *prefix) {
   }
 }
 
+/* Rank 1 is late for every fence, or the ranks are late by turns. */
+static void late_for_fences(int by_turns) {
+  MPI_Win win = open_window(NULL);
+  for (int step = 0; step < 12; step++) {
+    if (rank == (by_turns ? step % ranks : 1)) usleep(40000);
+    MPI_Win_fence(0, win); /* the uneven fence */
+  }
+  MPI_Win_free(&win);
+}
+
+static void hang(void) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Recv(data, 1, MPI_DOUBLE, next, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 static void sessions(void) {
   for (int round = 0; round < 2; round++) {
     MPI_Session session;
@@ -144,6 +159,9 @@ int main(int argc, char **argv) {
   if (strcmp(program, "contended") == 0) contended(name);
   if (strcmp(program, "threads") == 0) threads(name);
   if (strcmp(program, "many_windows") == 0) many_windows(name);
+  if (strcmp(program, "one_late") == 0) late_for_fences(0);
+  if (strcmp(program, "late_by_turns") == 0) late_for_fences(1);
+  if (strcmp(program, "hang") == 0) hang();
   if (strcmp(program, "abort") == 0) MPI_Abort(MPI_COMM_WORLD, 3);
   MPI_Finalize();
   return 0;

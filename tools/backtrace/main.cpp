@@ -12,7 +12,8 @@ int main(int argc, char **argv) {
   if (argc < first_frame) return 1;
   std::string report = text(argv[1], " crashed with SIG", argv[2], ":\n");
   for (int index = first_frame; index + 1 < argc; index += 2) {
-    const std::string line = transom::sites::describe(text("0x", argv[index], ' ', argv[index + 1]));
+    const std::string line =
+        transom::sites::describe(text("0x", argv[index], ' ', argv[index + 1]));
     report += text("  #", (index - first_frame) / 2, ' ', line, '\n');
     if (line.ends_with(" in main")) break;
   }

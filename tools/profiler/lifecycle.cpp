@@ -1,19 +1,21 @@
+#include "tools/lifecycle.hpp"
+
 #include <mpi.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 
-#include "base/profile_records.hpp"
+#include "base/threads.hpp"
+#include "base/tool_records.hpp"
 #include "tools/profiler/recorder.hpp"
 #include "tools/profiler/records.hpp"
 
-// The profile runs while MPI does: from the first MPI_Init or session to the end of the last.
 namespace transom::profiler {
 namespace {
 
 std::mutex lifecycle_mutex;
-int users = 0;
+bool is_running = false;
 bool is_paused = false;
 Run run;
 
@@ -33,55 +35,47 @@ int trace_capacity() {
   return capacity;
 }
 
-void begin_run() {
-  PMPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
-  PMPI_Comm_size(MPI_COMM_WORLD, &run.ranks);
-  if (const char *zero = std::getenv(profile_records::trace_variable)) {
-    run.is_traced = true;
-    run.trace_offset = now(CLOCK_REALTIME) - now() - std::strtoll(zero, nullptr, 10);
-    events_left = trace_capacity();
-  }
-  run.start = now();
-}
-
-void begin_use() {
-  const std::lock_guard guard(lifecycle_mutex);
-  if (run.ranks == 0) begin_run();
-  ++users;
-  is_recording = !is_paused;
-}
-
-bool is_in_use() {
-  const std::lock_guard guard(lifecycle_mutex);
-  return users > 0;
-}
-
 /// MPI must still be running.
-void end_use() {
-  const std::lock_guard guard(lifecycle_mutex);
-  if (--users > 0) return;
-  is_recording = false;
+void stop_recording() {
+  is_running = is_recording = false;
   try {
-    if (const char *path = std::getenv(profile_records::file_variable)) write_records(path, run);
+    if (const char *path = std::getenv(tool_records::profile_variable)) write_records(path, run);
   } catch (const std::exception &error) {
     std::fprintf(stderr, "Transom: rank %d: the profile is lost: %s\n", run.rank, error.what());
   }
 }
 
-/// MPI_Finalize deletes the first attribute of MPI_COMM_SELF last, so the profile includes what
-/// the program's own callbacks do there.
-int begin_world_use(int code) {
-  if (code != MPI_SUCCESS) return code;
-  const auto on_finalize = [](MPI_Comm, int, void *, void *) {
-    end_use();
-    return MPI_SUCCESS;
-  };
-  int key = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr);
-  PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
-  PMPI_Comm_free_keyval(&key);
-  begin_use();
-  return code;
+void stop_at_deadline(std::chrono::nanoseconds deadline) {
+  std::this_thread::sleep_until(std::chrono::sys_time(deadline));
+  const std::lock_guard guard(lifecycle_mutex);
+  if (!is_running) return;
+  is_recording = false;
+  has_timed_out = run.has_timed_out = true;
+  std::vector<Recorder *> recorders;
+  {
+    const std::lock_guard registry_guard(registry_mutex);
+    for (Recorder &recorder : all_recorders()) recorders.push_back(&recorder);
+  }
+  for (Recorder *recorder : recorders) {
+    const std::lock_guard recorder_guard(recorder->mutex);
+    recorder->cut_short();
+  }
+  stop_recording();
+}
+
+void begin_first_run() {
+  PMPI_Comm_rank(MPI_COMM_WORLD, &run.rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &run.ranks);
+  if (const char *zero = std::getenv(tool_records::trace_variable)) {
+    run.is_traced = true;
+    run.trace_offset = now(CLOCK_REALTIME) - now() - std::strtoll(zero, nullptr, 10);
+    events_left = trace_capacity();
+  }
+  if (const char *time = std::getenv(tool_records::deadline_variable)) {
+    const std::chrono::nanoseconds deadline(std::strtoll(time, nullptr, 10));
+    start_library_thread("transom-profile", [=] { stop_at_deadline(deadline); }).detach();
+  }
+  run.start = now();
 }
 
 }  // namespace
@@ -89,31 +83,25 @@ int begin_world_use(int code) {
 
 using namespace transom::profiler;
 
-int MPI_Init(int *argc, char ***argv) { return begin_world_use(PMPI_Init(argc, argv)); }
+int transom::tools::initialize(FunctionRef<int()> call) { return call(); }
 
-int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
-  return begin_world_use(PMPI_Init_thread(argc, argv, required, provided));
+void transom::tools::begin_run() {
+  const std::lock_guard guard(lifecycle_mutex);
+  if (run.ranks == 0) begin_first_run();
+  is_running = !has_timed_out;
+  is_recording = is_running && !is_paused;
 }
 
-int MPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session) {
-  const int code = PMPI_Session_init(info, errhandler, session);
-  if (code == MPI_SUCCESS) begin_use();
-  return code;
-}
-
-int MPI_Session_finalize(MPI_Session *session) {
-  if (!is_in_use()) return PMPI_Session_finalize(session);
-  end_use();
-  const int code = PMPI_Session_finalize(session);
-  if (code != MPI_SUCCESS) begin_use();
-  return code;
+void transom::tools::end_run(bool /*has_had_sessions*/) {
+  const std::lock_guard guard(lifecycle_mutex);
+  if (is_running) stop_recording();
 }
 
 int MPI_Pcontrol(const int level, ...) {
   {
     const std::lock_guard guard(lifecycle_mutex);
     if (level == 0 || level == 1) is_paused = level == 0;
-    is_recording = users > 0 && !is_paused;
+    is_recording = is_running && !is_paused;
   }
   return PMPI_Pcontrol(level);
 }

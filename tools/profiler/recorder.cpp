@@ -86,6 +86,23 @@ void Recorder::trace(const Event &event) {
   if (events_left.fetch_sub(1, std::memory_order_relaxed) > 0) events.push_back(event);
 }
 
+void Recorder::count_site(SiteKey key, std::uint64_t calls, Nanoseconds time) {
+  SiteTally &site = sites[key];
+  site.calls += calls;
+  site.time += time;
+  if (4 * time * static_cast<Nanoseconds>(site.calls) < site.time * static_cast<Nanoseconds>(calls))
+    site.prompt += calls;
+}
+
+void Recorder::cut_short() {
+  if (!under_way) return;
+  const auto &[site, start, use, tally] = *under_way;
+  const Nanoseconds duration = time_since(start);
+  tally->time += duration;
+  count_site(site, 1, duration);
+  trace({start, duration, site.first, {}, use != nullptr ? use->window : nullptr});
+}
+
 std::deque<Recorder> &all_recorders() {
   static auto *const instance = new std::deque<Recorder>;
   return *instance;

@@ -6,10 +6,11 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "tools/handle_cache.hpp"
+#include "tools/profiler/handle_cache.hpp"
 #include "tools/profiler/tally.hpp"
 #include "tools/profiler/windows.hpp"
 
@@ -19,6 +20,7 @@ namespace transom::profiler {
 inline std::mutex registry_mutex;
 /// False outside MPI's lifetime, and while MPI_Pcontrol has paused the profile.
 inline std::atomic<bool> is_recording{false};
+inline std::atomic<bool> has_timed_out{false};
 /// How many more events the trace takes. It goes below zero.
 inline std::atomic<std::int64_t> events_left{0};
 
@@ -56,6 +58,13 @@ struct WindowUse {
   WindowTallies tallies;
 };
 
+struct TimedCall {
+  SiteKey site;
+  Nanoseconds start;
+  WindowUse *use;
+  Tally *tally;
+};
+
 /// All that one thread records, so that its fast path needs no atomic operation. When the thread
 /// ends, a later one takes the recorder over.
 struct Recorder {
@@ -70,6 +79,9 @@ struct Recorder {
   /// their long waits, and decides when the next sample is due.
   Nanoseconds extrapolate(Tally &tally, Nanoseconds time_without_waits);
   void trace(const Event &event);
+  void count_site(SiteKey key, std::uint64_t calls, Nanoseconds time);
+  /// Counts the call that is under way as if it ended now.
+  void cut_short();
 
   HandleCache<MPI_Win, WindowUse> windows;
   HandleCache<MPI_Comm, std::vector<int>> destinations;
@@ -82,9 +94,15 @@ struct Recorder {
   Tallies tallies;
   /// By rank in MPI_COMM_WORLD.
   std::vector<Flows> flows;
-  /// Takes operations on MPI_PROC_NULL, and is never reported.
+  /// Takes operations on MPI_PROC_NULL and on other jobs, and is never reported.
   Flow flow_to_nobody;
   std::deque<Event> events;
+  std::map<SiteKey, SiteTally> sites;
+
+  /// A timeout writes the records while this thread runs on. It stops the recording, and then takes
+  /// this lock, which covers all but the fast path's counters.
+  std::mutex mutex;
+  std::optional<TimedCall> under_way;
 
   std::size_t windows_before_settling = 0;
   std::uint32_t random_state = 1;

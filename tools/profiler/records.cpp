@@ -1,61 +1,22 @@
 #include "tools/profiler/records.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cerrno>
 
-#include "base/error.hpp"
-#include "base/file_descriptor.hpp"
-#include "base/profile_records.hpp"
+#include "base/sites/source_lines.hpp"
+#include "base/text.hpp"
+#include "base/tool_records.hpp"
 #include "tools/info.hpp"
 #include "tools/profiler/json.hpp"
 #include "tools/profiler/recorder.hpp"
+#include "tools/record_file.hpp"
 
 namespace transom::profiler {
 namespace {
 
-/// Holds the lock on the shared file, and writes whole lines in large pieces.
-class RecordFile {
- public:
-  explicit RecordFile(const char *path) : file_(open(path, O_WRONLY | O_APPEND | O_CLOEXEC)) {
-    if (!file_) fail_system(text("open '", path, "'"));
-    // Appending alone is not atomic on a network file system.
-    while (lock_whole_file() != 0) {
-      if (errno != EINTR) fail_system(text("lock '", path, "'"));
-    }
-  }
+using tools::RecordFile;
 
-  void add(char kind, std::string_view value) {
-    constexpr std::size_t piece = 1 << 18;
-    pending_.append(1, kind).append(value).append(1, '\n');
-    if (pending_.size() >= piece) flush();
-  }
-
-  void flush() {
-    const off_t whole_lines = lseek(file_.get(), 0, SEEK_END);
-    for (std::string_view rest = pending_; !rest.empty();) {
-      const ssize_t written = write(file_.get(), rest.data(), rest.size());
-      if (written < 0 && errno != EINTR) {
-        const int cause = errno;
-        if (ftruncate(file_.get(), whole_lines) == 0) errno = cause;
-        fail_system("write the records");
-      }
-      rest.remove_prefix(std::max<ssize_t>(written, 0));
-    }
-    pending_.clear();
-  }
-
- private:
-  int lock_whole_file() const {
-    struct flock whole {};
-    whole.l_type = F_WRLCK;
-    return fcntl(file_.get(), F_SETLKW, &whole);
-  }
-
-  FileDescriptor file_;
-  std::string pending_;
-};
+/// Those with the most time.
+constexpr std::size_t most_sites = 100;
 
 /// {"MPI_Put": [calls, bytes, nanoseconds], ...}. It adds the calls to `all_calls`.
 std::string tallies_json(std::span<const Tally> tallies, std::uint64_t &all_calls) {
@@ -119,6 +80,27 @@ std::string flows_json(int ranks) {
   return kinds + '}';
 }
 
+/// [[function, line, calls, nanoseconds, prompt calls], ...]
+std::string sites_json() {
+  std::map<SiteKey, SiteTally> sums;
+  for (const Recorder &recorder : all_recorders()) {
+    for (const auto &[key, tally] : recorder.sites) {
+      SiteTally &sum = sums[key];
+      sum = {sum.calls + tally.calls, sum.time + tally.time, sum.prompt + tally.prompt};
+    }
+  }
+  std::vector<std::pair<SiteKey, SiteTally>> rows(sums.begin(), sums.end());
+  std::ranges::sort(rows, std::greater(), [](const auto &row) { return row.second.time; });
+  rows.resize(std::min(rows.size(), most_sites));
+  std::string list = "[";
+  for (const auto &[key, tally] : rows) {
+    add_item(list, text('[', quoted(function_names.at(static_cast<unsigned>(key.first))), ',',
+                        quoted(sites::describe(sites::location_of(key.second))), ',', tally.calls,
+                        ',', tally.time, ',', tally.prompt, ']'));
+  }
+  return list + ']';
+}
+
 std::string microseconds(Nanoseconds time) {
   const Nanoseconds size = std::abs(time);
   return text(time < 0 ? "-" : "", size / 1000, '.', text(1000 + size % 1000).substr(1));
@@ -145,17 +127,17 @@ std::uint64_t write_events(RecordFile &file, const Run &run, std::uint64_t all_c
   int thread = run.rank;
   for (Recorder &recorder : all_recorders()) {
     for (const Event &event : recorder.events) {
-      file.add(profile_records::event, event_json(event, run, thread));
+      file.add(tool_records::event, event_json(event, run, thread));
       last_end = std::max(last_end, event.start + event.duration);
     }
     written += recorder.events.size();
     recorder.events.clear();
     thread += run.ranks;
   }
-  file.add(profile_records::event, text(R"({"ph":"M","name":"process_name","pid":)", run.rank,
-                                        R"(,"args":{"name":"rank )", run.rank, R"("}})"));
+  file.add(tool_records::event, text(R"({"ph":"M","name":"process_name","pid":)", run.rank,
+                                     R"(,"args":{"name":"rank )", run.rank, R"("}})"));
   if (all_calls > written) {
-    file.add(profile_records::event,
+    file.add(tool_records::event,
              text(R"({"ph":"i","s":"p","name":")", all_calls - written,
                   R"( later calls were dropped","pid":)", run.rank, R"(,"tid":)", run.rank,
                   R"(,"ts":)", microseconds(last_end + run.trace_offset), '}'));
@@ -171,17 +153,18 @@ void write_records(const char *path, const Run &run) {
   std::uint64_t all_calls = 0;
   const std::string windows = windows_json(all_calls);
   const std::string other_calls = other_calls_json(all_calls);
-  const std::string command =
-      text(info_value(MPI_INFO_ENV, "command"), ' ', info_value(MPI_INFO_ENV, "argv"));
+  const std::string command = text(tools::info_value(MPI_INFO_ENV, "command"), ' ',
+                                   tools::info_value(MPI_INFO_ENV, "argv"));
 
   RecordFile file(path);
   const std::uint64_t dropped = run.is_traced ? write_events(file, run, all_calls) : 0;
   file.add(
-      profile_records::totals,
+      tool_records::totals,
       text(R"({"rank":)", run.rank, R"(,"ranks":)", run.ranks, R"(,"command":)", quoted(command),
            R"(,"elapsed":)", elapsed, R"(,"dropped":)", dropped, R"(,"calls":)", other_calls,
-           R"(,"windows":)", windows, R"(,"flows":)", flows_json(run.ranks), '}'));
-  file.add(profile_records::end_of_rank, text(run.rank, ' ', dropped));
+           R"(,"windows":)", windows, R"(,"flows":)", flows_json(run.ranks), R"(,"sites":)",
+           sites_json(), R"(,"timedOut":)", run.has_timed_out ? "true" : "false", '}'));
+  file.add(tool_records::end_of_rank, text(run.rank, ' ', dropped));
   file.flush();
 }
 

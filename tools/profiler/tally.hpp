@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "base/sites/call_site.hpp"
 #include "tools/functions.hpp"
 
 // Every call is counted, but reading the clock twice costs several times what a small put does. So
@@ -11,6 +12,9 @@
 // cost. After that, one in many is timed and stands for those before it. Sampling would miss a rare
 // long wait, so the library reports those itself.
 namespace transom::profiler {
+
+using tools::Function;
+using tools::function_names;
 
 using Nanoseconds = std::int64_t;
 
@@ -38,7 +42,17 @@ struct Tally {
   }
 };
 
-using WindowTallies = std::array<Tally, window_function_count>;
+using SiteKey = std::pair<Function, sites::Site>;
+
+/// The calls from one place in the program. Untimed calls count for the site of the next sample.
+struct SiteTally {
+  std::uint64_t calls = 0;
+  Nanoseconds time = 0;
+  /// Those far shorter than the average. In a collective, this rank then came last.
+  std::uint64_t prompt = 0;
+};
+
+using WindowTallies = std::array<Tally, tools::window_function_count>;
 using Tallies = std::array<Tally, function_names.size()>;
 
 }  // namespace transom::profiler

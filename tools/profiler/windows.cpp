@@ -1,10 +1,10 @@
 #include "tools/profiler/windows.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 #include "tools/info.hpp"
+#include "tools/ranks.hpp"
 
 namespace transom::profiler {
 namespace {
@@ -22,14 +22,6 @@ struct Registry {
 Registry &registry() {
   static auto *const instance = new Registry;
   return *instance;
-}
-
-template <class Value>
-Value attribute(MPI_Win win, int key) {
-  Value *value = nullptr;
-  int is_set = 0;
-  PMPI_Win_get_attr(win, key, &value, &is_set);
-  return is_set != 0 ? *value : Value{};
 }
 
 const char *flavor_name(int flavor) {
@@ -60,25 +52,11 @@ void assign_row(Window &window, WindowDescription description) {
 
 }  // namespace
 
-std::vector<int> world_ranks_of(MPI_Group group) {
-  int size = 0;
-  PMPI_Group_size(group, &size);
-  std::vector<int> members(size);
-  std::vector<int> world_ranks(size);
-  std::iota(members.begin(), members.end(), 0);
-  MPI_Group world = MPI_GROUP_NULL;
-  PMPI_Comm_group(MPI_COMM_WORLD, &world);
-  PMPI_Group_translate_ranks(group, size, members.data(), world, world_ranks.data());
-  PMPI_Group_free(&world);
-  PMPI_Group_free(&group);
-  return world_ranks;
-}
-
 void add_window(MPI_Win win) {
   MPI_Group group = MPI_GROUP_NULL;
   PMPI_Win_get_group(win, &group);
   registry().live[win] =
-      std::make_shared<Window>(Window{++registry().created, world_ranks_of(group)});
+      std::make_shared<Window>(Window{++registry().created, tools::world_ranks_of(group)});
 }
 
 std::shared_ptr<Window> find_window(MPI_Win win) {
@@ -95,9 +73,10 @@ WindowDescription describe_window(MPI_Win win, const Window &window) {
   PMPI_Win_get_info(win, &info);
   WindowDescription description{
       {name.data(), is_numbered ? static_cast<int>(window.ordinal) : 0,
-       flavor_name(attribute<int>(win, MPI_WIN_CREATE_FLAVOR)), info_value(info, "transom_route")},
-      info_value(info, "transom_route_reason"),
-      attribute<MPI_Aint>(win, MPI_WIN_SIZE)};
+       flavor_name(tools::window_attribute<int>(win, MPI_WIN_CREATE_FLAVOR)),
+       tools::info_value(info, "transom_route")},
+      tools::info_value(info, "transom_route_reason"),
+      tools::window_attribute<MPI_Aint>(win, MPI_WIN_SIZE)};
   PMPI_Info_free(&info);
   return description;
 }

@@ -44,9 +44,6 @@ struct Window {
   bool is_freed = false;
 };
 
-/// The rank in MPI_COMM_WORLD of each member. It frees the group.
-std::vector<int> world_ranks_of(MPI_Group group);
-
 void add_window(MPI_Win win);
 /// Null if the handle is not live.
 std::shared_ptr<Window> find_window(MPI_Win win);

@@ -73,7 +73,8 @@ int deliver(const Recipient &recipient, const char *function, int code, std::str
         if constexpr (std::is_pointer_v<Behaviour>) {
           call_function(behaviour, recipient.owner, &code);
         } else if (behaviour == Action::end_job) {
-          end_job(failure(function, code, cause) + circumstances(recipient.owner), code == MPI_SUCCESS ? MPI_ERR_OTHER : code);
+          end_job(failure(function, code, cause) + circumstances(recipient.owner),
+                  code == MPI_SUCCESS ? MPI_ERR_OTHER : code);
         }
       },
       recipient.errhandler ? recipient.errhandler->behaviour : Action::end_job);

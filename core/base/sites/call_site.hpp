@@ -17,7 +17,8 @@ struct Caller {
 };
 
 /// It must be expanded in the entry point itself.
-#define TRANSOM_CALLER (::transom::sites::Caller{__builtin_return_address(0), __builtin_dwarf_cfa()})
+#define TRANSOM_CALLER \
+  (::transom::sites::Caller{__builtin_return_address(0), __builtin_dwarf_cfa()})
 
 namespace detail {
 

@@ -53,7 +53,8 @@ bool run_helper(const char *const *arguments) {
 void on_crash(int number, siginfo_t *info, void * /*context*/) {
   static std::atomic<bool> has_crashed{false};
   CrashReporter &reporter = *crash_reporter;
-  const bool is_own = getpid() == reporter.process && (info->si_code > 0 || info->si_pid == getpid());
+  const bool is_own =
+      getpid() == reporter.process && (info->si_code > 0 || info->si_pid == getpid());
   if (is_own && has_crashed.exchange(true)) {
     // Another thread is reporting, and will end the process.
     sleep(30);

@@ -28,8 +28,8 @@ struct Python {
   void *(*frame_back)(void *) = find<void *(void *)>("PyFrame_GetBack");
   void *(*frame_code)(void *) = find<void *(void *)>("PyFrame_GetCode");
   int (*frame_line)(void *) = find<int(void *)>("PyFrame_GetLineNumber");
-  void *(*attribute)(void *, const char *) =
-      find<void *(void *, const char *)>("PyObject_GetAttrString");
+  void *(*attribute)(void *,
+                     const char *) = find<void *(void *, const char *)>("PyObject_GetAttrString");
   void *(*encode_path)(void *) = find<void *(void *)>("PyUnicode_EncodeFSDefault");
   char *(*characters)(void *) = find<char *(void *)>("PyBytes_AsString");
   void (*clear_error)() = find<void()>("PyErr_Clear");

@@ -65,15 +65,63 @@ function oneBusyTarget({ flows, size }) {
     "Spreading its data over more ranks would spread the contention.";
 }
 
-function unevenWork({ ranks, rankTime }) {
-  const waits = ranks.map(({ tallies }) =>
-    tallies.total("time", WINDOW_WAITS) + tallies.total("time", COLLECTIVES));
-  const least = waits.reduce((a, b) => Math.min(a, b));
-  const others = (sum(waits, (wait) => wait) - least) / (ranks.length - 1);
-  const gap = others - least;
-  if (!isNotable(gap, (2 * rankTime) / ranks.length) || least > others / 2) return null;
-  return `Rank ${ranks[waits.indexOf(least)].rank} spends ${asTime(least)} in fences and ` +
-    `collectives, and the others ${asTime(others)} on average: they wait for it. Even out the work.`;
+const placeOf = ({ name, line }) => (line ? `${name} at ${line}` : name);
+const numbersOf = (parts) => parts.map(({ rank }) => rank);
+const verbFor = (parts, verb) => (parts.length === 1 ? `${verb}s` : verb);
+
+/** All ranks leave such a call together, so whoever spends the least time in it came last. */
+function waitsInCollective(site, { rankTime, ranks }) {
+  const share = asPercent(site.time / rankTime);
+  const longest = largest(site.parts, (part) => part.time);
+  const late = site.parts.filter((part) => part.time <= longest / 2);
+  const early = site.parts.filter((part) => part.time > longest / 2);
+  if (late.length > 0) {
+    const average = sum(early, (part) => part.time) / early.length;
+    return `${capitalised(asRanks(numbersOf(early)))} ${verbFor(early, "wait")} for ` +
+      `${asRanks(numbersOf(late))} in ${placeOf(site)}, for ` +
+      `${asPercent(average / (rankTime / ranks.length))} of the run. Even out the work before it.`;
+  }
+  const shareLast = ({ prompt, calls }) => prompt / Math.max(calls, 1);
+  const sometimesLast = site.parts.filter((part) => shareLast(part) >= 0.5 / site.parts.length);
+  // A call that is short anyway varies for other reasons.
+  if (sometimesLast.length < 2 || site.time / site.calls < 1e4) {
+    return `${placeOf(site)} takes ${share} of the run, ${asTime(site.time / site.calls)} each ` +
+      "time, and no rank is much later than the others. Call it less often, or move less data.";
+  }
+  const turns = sometimesLast.sort((a, b) => shareLast(b) - shareLast(a)).slice(0, 4)
+    .map((part) => `for rank ${part.rank} in ${asPercent(shareLast(part))}`);
+  return `The ranks wait for each other by turns in ${placeOf(site)}, for ${share} of the run: ` +
+    `${turns.join(" of the calls, ")} of the calls. Even out the work of each step.`;
+}
+
+/** A rank that waits on its own is waiting for those that send to it. */
+function waitsForSenders(site, { rankTime, flows }) {
+  const longest = largest(site.parts, (part) => part.time);
+  const waiting = site.parts.filter((part) => part.time > longest / 2);
+  const targets = new Set(numbersOf(waiting));
+  const isMessage = kindOf(site.name) === MESSAGES;
+  const senders = new Set(flows
+    .filter(({ kind, origin, target }) => targets.has(target) && origin !== target &&
+      kind !== "lock" && (kind === "message") === isMessage)
+    .map(({ origin }) => origin));
+  const whom = senders.size > 0 ? ` for ${asRanks([...senders])}` : "";
+  return `${capitalised(asRanks([...targets]))} ${verbFor(waiting, "wait")}${whom} in ` +
+    `${placeOf(site)}, which takes ${asPercent(site.time / rankTime)} of the run.`;
+}
+
+const MOST_WAITS = 3;
+const WAITS_FOR_SENDERS = /_(Recv|M?probe|Probe|Sendrecv|Wait|Win_wait)/;
+
+function waits(profile) {
+  const ruleFor = ({ name }) => {
+    if (WAITS_FOR_SENDERS.test(name)) return waitsForSenders;
+    return name === "MPI_Win_fence" || kindOf(name) === COLLECTIVES ? waitsInCollective : null;
+  };
+  const sites = profile.sites.filter(ruleFor);
+  // The waiting may be spread over many lines.
+  if (!isNotable(sum(sites, (site) => site.time), profile.rankTime)) return [];
+  return sites.filter((site) => site.time >= sites[0].time / 4).slice(0, MOST_WAITS)
+    .map((site) => ruleFor(site)(site, profile));
 }
 
 const WINDOW_RULES = [
@@ -85,5 +133,5 @@ function adviseOn(profile) {
     WINDOW_RULES.map((rule) => rule(window, profile))
       .filter(Boolean)
       .map((sentence) => `Window “${window.name}” ${sentence}`));
-  return [unevenWork(profile), oneBusyTarget(profile), ...onWindows].filter(Boolean);
+  return [...waits(profile), oneBusyTarget(profile), ...onWindows].filter(Boolean);
 }

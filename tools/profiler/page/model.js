@@ -2,6 +2,7 @@
 
 // A function belongs to the first kind that matches.
 const CALL_KINDS = [
+  { name: "Files", color: "#7f7f7f", pattern: /_File_/ },
   { name: "Set-up", color: "#8c6d4f",
     pattern: /_Win_(create|alloc|free|attach|detach|shared|[gs]et_(info|group|num))|_mem$/ },
   { name: "Locks", color: "#d55e00", pattern: /_Win_lock/ },
@@ -13,7 +14,7 @@ const CALL_KINDS = [
     pattern: /send|recv|probe|buffer|request|status|_(Wait|Test|Start|Cancel|Pready|Parrived)/i },
   { name: "Collectives and communicators", color: "#009e73", pattern: /./ },
 ];
-const [, LOCKS, FLUSHES, WINDOW_WAITS, TRANSFERS, , COLLECTIVES] = CALL_KINDS;
+const [, , LOCKS, FLUSHES, , TRANSFERS, MESSAGES, COLLECTIVES] = CALL_KINDS;
 
 const kindOf = (name) => CALL_KINDS.find((kind) => kind.pattern.test(name));
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
@@ -62,6 +63,27 @@ function mergeWindows(ranks) {
   return [...windows.values()].sort((a, b) => b.tallies.total("time") - a.tallies.total("time"));
 }
 
+/** The calls of one function from one line, with each rank's part of them. */
+function mergeSites(ranks) {
+  const sites = new Map();
+  for (const { rank, sites: rows } of ranks) {
+    for (const [name, line, calls, time, prompt] of rows) {
+      const key = `${name} ${line}`;
+      const site = sites.get(key) ?? { name, line, calls: 0, time: 0, parts: new Map() };
+      const part = site.parts.get(rank) ?? { rank, calls: 0, time: 0, prompt: 0 };
+      for (const tally of [site, part]) {
+        tally.calls += calls;
+        tally.time += time;
+      }
+      part.prompt += prompt;
+      site.parts.set(rank, part);
+      sites.set(key, site);
+    }
+  }
+  return [...sites.values()].map((site) => ({ ...site, parts: [...site.parts.values()] }))
+    .sort((a, b) => b.time - a.time);
+}
+
 function buildProfile(records) {
   // A rank's later record replaces its earlier ones.
   const ranks = [...new Map(records.map((record) => [record.rank, record])).values()];
@@ -79,7 +101,8 @@ function buildProfile(records) {
       list.map(([target, operations, amount]) =>
         ({ kind, origin: rank.rank, target, operations, amount }))));
   const rankTime = sum(ranks, (rank) => rank.elapsed);
-  return { size: ranks[0].ranks, ranks, tallies, flows, rankTime, windows: mergeWindows(ranks) };
+  return { size: ranks[0].ranks, ranks, tallies, flows, rankTime, windows: mergeWindows(ranks),
+           sites: mergeSites(ranks) };
 }
 
 function scaled(value, base, units) {
@@ -94,6 +117,8 @@ const asBytes = (bytes) => scaled(bytes, 1024, [" B", " KiB", " MiB", " GiB", " 
 const asTime = (nanoseconds) => scaled(nanoseconds, 1000, [" ns", " µs", " ms", " s"]);
 const asPercent = (share) => `${Math.round(100 * share)}%`;
 const counted = (count, noun) => `${exactly(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
 
 /** "rank 3", or "ranks 0-2, 5". */
 function asRanks(numbers) {

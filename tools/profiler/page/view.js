@@ -14,6 +14,7 @@ function showSummary({ size, ranks, tallies, rankTime }) {
     `${counted(size, "rank")} ran for ${asTime(largest(ranks, (rank) => rank.elapsed))}, and ` +
       `spent ${asPercent(tallies.total("time") / rankTime)} of that in ` +
       `${counted(tallies.total("calls"), "MPI call")}.`,
+    ranks.some((rank) => rank.timedOut) ? warning("A timeout ended the job.") : "",
     missing.length > 0 ? warning(`There are no records from ${asRanks(missing)}.`) : "",
     dropped > 0 ? warning(`The trace lacks ${counted(dropped, "call")}; this page has all.`) : "");
 }
@@ -116,7 +117,15 @@ function windowRow({ name, flavor, bytes, instances, routes, tallies }) {
   ];
 }
 
-function showTables({ windows, tallies }) {
+function siteRow({ name, line, calls, time, parts }) {
+  const longest = largest(parts, (part) => part.time);
+  return [line || "unknown", name, asRanks(parts.map(({ rank }) => rank)), roughly(calls),
+          asTime(time), `${asTime(longest)} on rank ${parts.find((p) => p.time === longest).rank}`];
+}
+
+function showTables({ windows, tallies, sites }) {
+  show("sites", table(["Line", "Function", "Ranks", "Calls", "Time, all ranks", "Most"], 3,
+    sites.map(siteRow)));
   show("windows", table(
     ["Name", "Flavour", "Route and reason", "Ranks", "Largest part", "Operations", "Bytes",
      "Lock waiting", "Time"], 3, windows.map(windowRow)));

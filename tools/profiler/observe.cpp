@@ -1,20 +1,14 @@
-#include "tools/profiler/observers.hpp"
+#include "tools/profiler/observe.hpp"
 
 #include <optional>
 #include <unordered_map>
+
+#include "tools/ranks.hpp"
 
 namespace transom::profiler {
 namespace {
 
 Recorder &own_recorder() { return thread_recorder != nullptr ? *thread_recorder : take_recorder(); }
-
-std::vector<int> destinations_of(MPI_Comm comm) {
-  int is_inter = 0;
-  MPI_Group group = MPI_GROUP_NULL;
-  PMPI_Comm_test_inter(comm, &is_inter);
-  (is_inter != 0 ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
-  return world_ranks_of(group);
-}
 
 MPI_Count size_of(MPI_Datatype datatype) {
   MPI_Count size = 0;
@@ -26,10 +20,11 @@ MPI_Count size_of(MPI_Datatype datatype) {
 Delivery resolve(Recorder &recorder, const WindowUse *use, MPI_Comm comm, Payload payload) {
   if (payload.peer < 0 || (use == nullptr && comm == MPI_COMM_NULL)) return {};
   const int peer = use != nullptr ? use->world_ranks[payload.peer]
-                                  : recorder.destinations.get(comm, destinations_of)[payload.peer];
-  if (payload.datatype == MPI_DATATYPE_NULL) return {peer};
+                                  : recorder.destinations.get(comm, tools::peers_of)[payload.peer];
+  const int own_peer = peer >= 0 ? peer : Delivery::nobody;
+  if (payload.datatype == MPI_DATATYPE_NULL) return {own_peer};
   const MPI_Count size = recorder.sizes.get(payload.datatype, size_of);
-  return {peer, static_cast<std::uint64_t>(payload.count * size)};
+  return {own_peer, static_cast<std::uint64_t>(payload.count * size)};
 }
 
 void count_flow(Recorder &recorder, int peer, Traffic traffic, std::uint64_t amount) {
@@ -56,7 +51,10 @@ Delivery prepared_send(MPI_Request request) {
 int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
   if (!is_recording.load(std::memory_order_relaxed)) return call();
   Recorder &recorder = own_recorder();
-  const auto &[function, win, comm, traffic, payload] = observation;
+  const auto &[function, caller, win, comm, traffic, payload] = observation;
+  const SiteKey site{function, sites::site_of(caller)};
+  std::unique_lock guard(recorder.mutex);
+  if (!is_recording.load(std::memory_order_relaxed)) return guard.unlock(), call();
   WindowUse *const use = win != MPI_WIN_NULL ? recorder.find_use(win) : nullptr;
   const auto index = static_cast<unsigned>(function);
   Tally &tally = use != nullptr ? use->tallies.at(index) : recorder.tallies.at(index);
@@ -68,12 +66,19 @@ int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
 
   const Nanoseconds waited_before = recorder.waited;
   const Nanoseconds start = now();
+  const auto outer = std::exchange(recorder.under_way, TimedCall{site, start, use, &tally});
+  guard.unlock();
   const int code = call();
   const Nanoseconds duration = time_since(start);
+  guard.lock();
+  recorder.under_way = outer;
+  if (has_timed_out) return code;
+  const std::uint64_t calls = 1 + (in_turn ? tally.untimed_run : 0);
   const Nanoseconds waited = recorder.waited - waited_before;
   const Nanoseconds time =
       duration + (in_turn ? recorder.extrapolate(tally, duration - waited) : 0);
   tally.time += time;
+  recorder.count_site(site, calls, time);
 
   const Delivery delivery =
       code == MPI_SUCCESS ? resolve(recorder, use, comm, payload) : Delivery{};
@@ -85,20 +90,28 @@ int observe_slowly(const Observation &observation, FunctionRef<int()> call) {
   return code;
 }
 
-int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call) {
-  const int code = observe_slowly({function}, call);
+void count_wait(Function function, sites::Caller caller, Nanoseconds time) {
+  const SiteKey site{function, sites::site_of(caller)};
+  const std::lock_guard guard(thread_recorder->mutex);
+  if (!has_timed_out) thread_recorder->count_site(site, 0, time);
+}
+
+int observe_window_creation(Function function, sites::Caller caller, const MPI_Win *win,
+                            FunctionRef<int()> call) {
+  const int code = observe_slowly({function, caller}, call);
   const std::lock_guard guard(registry_mutex);
   if (code == MPI_SUCCESS) add_window(*win);
   return code;
 }
 
-int observe_window_release(Function function, const MPI_Win *win, FunctionRef<int()> call) {
+int observe_window_release(Function function, sites::Caller caller, const MPI_Win *win,
+                           FunctionRef<int()> call) {
   const MPI_Win freed = win != nullptr ? *win : MPI_WIN_NULL;
   std::unique_lock guard(registry_mutex);
   std::optional<WindowDescription> description;
   if (const auto window = find_window(freed)) description = describe_window(freed, *window);
   guard.unlock();
-  const int code = observe_slowly({function}, call);
+  const int code = observe_slowly({function, caller}, call);
   guard.lock();
   if (code == MPI_SUCCESS && description) remove_window(freed, *description);
   return code;

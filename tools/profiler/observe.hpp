@@ -3,10 +3,12 @@
 #include <mpi.h>
 
 #include "base/function_ref.hpp"
+#include "tools/calls.hpp"
 #include "tools/profiler/recorder.hpp"
 
-// What the generated wrappers call. Each observer makes the real call, which is its last argument.
-// The usual call is handled inline; anything rarer goes to observe_slowly(), which can do it all.
+// The generated wrappers call observe(). Each observer makes the real call, which is its last
+// argument. The usual call is handled inline; anything rarer goes to observe_slowly(), which can do
+// it all.
 namespace transom::profiler {
 
 struct Payload {
@@ -18,6 +20,7 @@ struct Payload {
 
 struct Observation {
   Function function;
+  sites::Caller caller;
   MPI_Win win = MPI_WIN_NULL;
   MPI_Comm comm = MPI_COMM_NULL;
   Traffic traffic = Traffic::message;
@@ -25,6 +28,9 @@ struct Observation {
 };
 
 [[gnu::cold]] int observe_slowly(const Observation &observation, FunctionRef<int()> call);
+
+/// For an untimed call that had to wait.
+[[gnu::cold]] void count_wait(Function function, sites::Caller caller, Nanoseconds time);
 
 /// A transfer of this size is timed even out of turn, since small ones say nothing about it.
 inline constexpr std::uint64_t large_transfer = 16384;
@@ -78,7 +84,9 @@ template <Function function, Traffic traffic, bool has_peer, class Owner>
     entry.flow = &recorder->flow_to_nobody;
     return payload.peer == MPI_PROC_NULL;
   }
-  entry.flow = &recorder->flows[scope.world_ranks[payload.peer]][static_cast<int>(traffic)];
+  const int peer = scope.world_ranks[payload.peer];
+  entry.flow =
+      peer >= 0 ? &recorder->flows[peer][static_cast<int>(traffic)] : &recorder->flow_to_nobody;
   if constexpr (traffic == Traffic::lock) return true;
 
   const MPI_Count *const size = recorder->sizes.peek(payload.datatype);
@@ -87,15 +95,20 @@ template <Function function, Traffic traffic, bool has_peer, class Owner>
   return entry.bytes < large_transfer;
 }
 
-template <Function function, Traffic traffic, bool has_peer, class Owner, class Call>
-[[gnu::always_inline]] inline int observe_any(Owner owner, Payload payload, Call call) {
+template <Traffic traffic, bool has_peer, class Owner, class Call>
+[[gnu::always_inline]] inline int observe_any(Owner owner, Payload payload, sites::Caller caller,
+                                              Call call) {
+  constexpr Function function = Call::function;
   if (Entry entry{}; find_usual<function, traffic, has_peer>(owner, payload, entry)) [[likely]] {
     --entry.tally->untimed_left;
     ++entry.tally->calls;
     const Nanoseconds waited_before = *entry.waited;
     const int code = call();
     const Nanoseconds time = *entry.waited - waited_before;
-    entry.tally->time += time;
+    if (time != 0) [[unlikely]] {
+      entry.tally->time += time;
+      count_wait(function, caller, time);
+    }
     if (has_peer && code == MPI_SUCCESS) {
       entry.tally->bytes += entry.bytes;
       ++entry.flow->operations;
@@ -103,55 +116,75 @@ template <Function function, Traffic traffic, bool has_peer, class Owner, class 
     }
     return code;
   }
-  Observation observation{.function = function, .traffic = traffic, .payload = payload};
+  Observation observation{
+      .function = function, .caller = caller, .traffic = traffic, .payload = payload};
   set_owner(observation, owner);
   // A copy, so that the usual path need not keep the arguments in memory.
   return observe_slowly(observation, Call(call));
 }
 
-template <Function function, class Owner, class Call>
-[[gnu::always_inline]] inline int observe(Owner owner, Call call) {
-  return observe_any<function, Traffic::message, false>(owner, {}, call);
-}
-
-template <Function function, Traffic traffic, class Owner, class Call>
-[[gnu::always_inline]] inline int observe_transfer(Owner owner, Payload payload, Call call) {
-  return observe_any<function, traffic, true>(owner, payload, call);
-}
-
-template <Function function, class Call>
-[[gnu::always_inline]] inline int observe_lock(MPI_Win win, int target, Call call) {
-  return observe_any<function, Traffic::lock, true>(win, {target}, call);
-}
-
-int observe_window_creation(Function function, const MPI_Win *win, FunctionRef<int()> call);
-int observe_window_release(Function function, const MPI_Win *win, FunctionRef<int()> call);
+int observe_window_creation(Function function, sites::Caller caller, const MPI_Win *win,
+                            FunctionRef<int()> call);
+int observe_window_release(Function function, sites::Caller caller, const MPI_Win *win,
+                           FunctionRef<int()> call);
 
 // A persistent send is described once, and counted each time that it starts.
 void remember_send(MPI_Request request, MPI_Comm comm, Payload payload);
 void forget_send(MPI_Request request);
 void count_started_sends(Function function, std::span<const MPI_Request> requests);
 
-template <Function function, class Call>
-int observe_preparation(MPI_Comm comm, Payload payload, const MPI_Request *request, Call call) {
-  const int code = observe<function>(MPI_COMM_NULL, call);
-  if (code == MPI_SUCCESS) remember_send(*request, comm, payload);
-  return code;
+template <class Owner, class Call>
+[[gnu::always_inline]] inline int observe_plain(Owner owner, sites::Caller caller, Call call) {
+  return observe_any<Traffic::message, false>(owner, {}, caller, call);
 }
 
-template <Function function, class Call>
-int observe_start(int count, const MPI_Request *requests, Call call) {
-  const int code = observe<function>(MPI_COMM_NULL, call);
-  if (code == MPI_SUCCESS) count_started_sends(function, std::span(requests, count));
-  return code;
+constexpr Traffic traffic_of(tools::Effect effect) {
+  if (effect == tools::Effect::put) return Traffic::put;
+  return effect == tools::Effect::get ? Traffic::get : Traffic::atomic;
 }
 
-template <Function function, class Call>
-int observe_request_release(const MPI_Request *request, Call call) {
-  const MPI_Request freed = request != nullptr ? *request : MPI_REQUEST_NULL;
-  const int code = observe<function>(MPI_COMM_NULL, call);
-  if (code == MPI_SUCCESS) forget_send(freed);
-  return code;
+template <class Call>
+[[gnu::always_inline]] inline int observe_send(Call call, sites::Caller caller) {
+  const Payload payload{call.sent().peer, call.payload().count, call.payload().datatype};
+  if constexpr (requires { Call::is_persistent; }) {
+    const int code = observe_plain(MPI_COMM_NULL, caller, call);
+    if (code == MPI_SUCCESS) remember_send(*call.new_request(), call.communicator(), payload);
+    return code;
+  } else {
+    return observe_any<Traffic::message, true>(call.communicator(), payload, caller, call);
+  }
+}
+
+template <class Call>
+[[gnu::always_inline]] inline int observe(Call call, sites::Caller caller) {
+  if constexpr (requires { call.target(); }) {
+    const tools::TargetItems target = call.target();
+    return observe_any<traffic_of(Call::effect), true>(
+        target.win, {target.rank, target.count, target.datatype}, caller, call);
+  } else if constexpr (requires { call.sent(); }) {
+    return observe_send(call, caller);
+  } else if constexpr (requires { call.started(); }) {
+    const int code = observe_plain(MPI_COMM_NULL, caller, call);
+    if (code == MPI_SUCCESS)
+      count_started_sends(Call::function, std::span(call.started().handles, call.started().count));
+    return code;
+  } else if constexpr (requires { call.freed_request(); }) {
+    const MPI_Request freed =
+        call.freed_request() != nullptr ? *call.freed_request() : MPI_REQUEST_NULL;
+    const int code = observe_plain(MPI_COMM_NULL, caller, call);
+    if (code == MPI_SUCCESS) forget_send(freed);
+    return code;
+  } else if constexpr (requires { call.new_window(); }) {
+    return observe_window_creation(Call::function, caller, call.new_window(), call);
+  } else if constexpr (requires { call.freed_window(); }) {
+    return observe_window_release(Call::function, caller, call.freed_window(), call);
+  } else if constexpr (requires { requires Call::opens == tools::Epoch::lock; }) {
+    return observe_any<Traffic::lock, true>(call.window(), {call.rank}, caller, call);
+  } else if constexpr (requires { call.window(); }) {
+    return observe_plain(call.window(), caller, call);
+  } else {
+    return observe_plain(MPI_COMM_NULL, caller, call);
+  }
 }
 
 }  // namespace transom::profiler

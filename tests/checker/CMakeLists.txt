@@ -1,0 +1,5 @@
+if(DW_FOUND AND UCX_FOUND)
+  add_pytest(checker)
+elseif(DW_FOUND)
+  add_pytest(checker -k "not two_hosts")
+endif()

@@ -1,0 +1,73 @@
+#include "tools/checker/analysis/byte_set.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace transom::checker {
+
+[[gnu::noinline]] ByteSet::Page &ByteSet::find_page(std::uint64_t number) {
+  if (!pages_) pages_ = std::make_unique<Pages>();
+  Page &page = pages_->all[number];
+  pages_->recent[number % pages_->recent.size()] = {number, &page};
+  return page;
+}
+
+template <class Visit>
+[[gnu::always_inline]] inline void ByteSet::for_each_word(Run run, Visit visit) {
+  do {
+    const std::uint64_t number = run.first / page_bytes;
+    const Pages::Recent *recent =
+        pages_ ? &pages_->recent[number % pages_->recent.size()] : nullptr;
+    Page &page = recent != nullptr && recent->number == number ? *recent->page : find_page(number);
+    const std::uint64_t shift = run.first % word_bytes;
+    const std::uint64_t bits = std::min(run.length(), word_bytes - shift);
+    visit(page[run.first % page_bytes / word_bytes], UINT64_MAX >> (word_bytes - bits) << shift);
+    run.first += bits;
+  } while (run.first < run.end);
+}
+
+void ByteSet::spill() {
+  for_each_word(last_, [](std::uint64_t &word, std::uint64_t mask) { word |= mask; });
+}
+
+bool ByteSet::overlaps(Run run) {
+  bool is_found = last_.overlaps(run);
+  if (pages_) {
+    for_each_word(run,
+                  [&](std::uint64_t word, std::uint64_t mask) { is_found |= (word & mask) != 0; });
+  }
+  return is_found;
+}
+
+Shape ByteSet::take() {
+  if (!pages_) return {std::exchange(last_, {}), {}};
+  spill();
+  std::vector<std::pair<std::uint64_t, const Page *>> in_order;
+  in_order.reserve(pages_->all.size());
+  for (const auto &[number, page] : pages_->all) in_order.emplace_back(number, &page);
+  std::ranges::sort(in_order);
+
+  std::vector<Run> runs;
+  for (const auto &[number, page] : in_order) {
+    std::uint64_t address = number * page_bytes;
+    for (std::uint64_t word : *page) {
+      while (word != 0) {
+        const int start = std::countr_zero(word);
+        const Run run{address + start, address + start + std::countr_one(word >> start)};
+        if (!runs.empty() && runs.back().end == run.first) {
+          runs.back().end = run.end;
+        } else {
+          runs.push_back(run);
+        }
+        // The carry clears the lowest run of ones.
+        word &= word + (std::uint64_t{1} << start);
+      }
+      address += word_bytes;
+    }
+  }
+  *this = {};
+  return Shape::of_runs(std::move(runs));
+}
+
+}  // namespace transom::checker

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+#include "tools/checker/analysis/shape.hpp"
+
+namespace transom::checker {
+
+/// Gathers many small accesses, in any order. It has a bit for each byte of the pages in use, and
+/// nothing else while all is one run.
+class ByteSet {
+ public:
+  bool is_empty() const { return last_.length() == 0 && !pages_; }
+
+  [[gnu::always_inline]] void add(Run run) {
+    if (run.first <= last_.end && last_.first <= run.end) {
+      last_ = {std::min(last_.first, run.first), std::max(last_.end, run.end)};
+    } else {
+      if (last_.length() != 0) spill();
+      last_ = run;
+    }
+  }
+
+  bool overlaps(Run run);
+  /// Leaves the set empty.
+  Shape take();
+
+ private:
+  static constexpr std::uint64_t word_bytes = 64;
+  static constexpr std::uint64_t page_bytes = 8192;
+  using Page = std::array<std::uint64_t, page_bytes / word_bytes>;
+
+  struct Pages {
+    struct Recent {
+      std::uint64_t number = UINT64_MAX;
+      Page *page = nullptr;
+    };
+    std::array<Recent, 256> recent;
+    std::unordered_map<std::uint64_t, Page> all;
+  };
+
+  template <class Visit>
+  void for_each_word(Run run, Visit visit);
+  Page &find_page(std::uint64_t number);
+  void spill();
+
+  /// The latest run is kept apart while it grows.
+  Run last_;
+  std::unique_ptr<Pages> pages_;
+};
+
+}  // namespace transom::checker

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstring>
+
+#include "base/function_ref.hpp"
+#include "base/mapping.hpp"
+#include "tools/checker/analysis/access.hpp"
+#include "tools/checker/analysis/interval_index.hpp"
+#include "tools/checker/process.hpp"
+
+// The origin and result buffers of operations that are not yet complete at the origin.
+namespace transom::checker {
+
+struct Window;
+
+struct Buffer {
+  /// Null if the buffer is not in use.
+  const Source *source = nullptr;
+  const Window *window;
+  ShapeView shape{Run{}};
+  /// Of an origin buffer.
+  std::uint64_t checksum;
+  /// A fault has been reported, so its contents prove nothing more.
+  bool is_excused;
+  bool is_freed;
+  /// Its operation is complete, and it is kept for the threads that may not know that.
+  bool is_retired;
+  Buffer *previous;
+  Buffer *next;
+};
+
+/// Changes whenever more bytes may be out of bounds for some thread.
+inline constinit std::atomic<std::uint64_t> buffers_version{1};
+
+inline void change_buffers_version() {
+  buffers_version.store(buffers_version.load(std::memory_order_relaxed) + 1,
+                        std::memory_order_relaxed);
+}
+
+class BufferSet {
+ public:
+  const Hull &hull() const { return hull_; }
+
+  [[gnu::always_inline]] void insert(Buffer &buffer) {
+    if (first_ == nullptr) {
+      hull_.set(buffer.shape.hull);
+    } else {
+      hull_.include(buffer.shape.hull);
+      first_->previous = &buffer;
+    }
+    change_buffers_version();
+    buffer.previous = nullptr;
+    buffer.next = std::exchange(first_, &buffer);
+    if (index_ != nullptr) [[unlikely]]
+      add_to_index(buffer);
+  }
+
+  [[gnu::always_inline]] void erase(Buffer &buffer) {
+    (buffer.previous != nullptr ? buffer.previous->next : first_) = buffer.next;
+    if (buffer.next != nullptr) buffer.next->previous = buffer.previous;
+    if (first_ == nullptr) hull_.clear();
+    if (index_ != nullptr) [[unlikely]]
+      remove_from_index(buffer);
+  }
+
+  /// Visits those that share a byte with the shape.
+  void for_each_overlap(ShapeView shape, FunctionRef<void(Buffer &, Run)> visit);
+  /// Visits those whose hulls overlap the run.
+  void for_each_near(Run run, FunctionRef<void(Buffer &)> visit);
+
+ private:
+  void add_to_index(Buffer &buffer);
+  void remove_from_index(Buffer &buffer);
+
+  Buffer *first_ = nullptr;
+  Hull hull_;
+  /// Made when a search would be long.
+  IntervalIndex<Buffer> *index_ = nullptr;
+};
+
+inline constinit BufferSet origin_buffers;
+inline constinit BufferSet result_buffers;
+
+/// It needs no lock.
+[[gnu::always_inline]] inline bool may_disturb_buffers(Run bytes, bool is_write) {
+  return result_buffers.hull().may_overlap(bytes) ||
+         (is_write && origin_buffers.hull().may_overlap(bytes));
+}
+
+/// Reports the buffers that an access conflicts with. True if there are any.
+bool check_against_buffers(ShapeView shape, bool is_write, FunctionRef<const Source &()> source);
+/// Around some bytes, those that this thread may touch until the version changes.
+Run harmless_bytes_around(Run bytes, bool is_write);
+
+/// Keeps watching the latest few buffers after their completion. Only threads need that.
+void retire_buffer(const Buffer &buffer, const Shape &shape, Stamp done);
+void forget_retired_buffers();
+
+void check_freed_buffers(Run bytes, FunctionRef<Finding::Step()> freer);
+
+inline constexpr int poison_byte = 0xfa;
+inline constexpr std::uint64_t poison_word = UINT64_MAX / 0xff * poison_byte;
+
+namespace detail {
+std::uint64_t checksum_of_runs(ShapeView shape);
+void poison_runs(ShapeView shape);
+bool deliver_runs(ShapeView shape, const std::byte *stage);
+
+inline bool is_word(ShapeView shape) { return shape.hull.length() == 8 && shape.layout == nullptr; }
+inline std::uint64_t word_at(std::uint64_t address) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, pointer_to(address), sizeof word);
+  return word;
+}
+}  // namespace detail
+
+[[gnu::always_inline]] inline std::uint64_t checksum_of(ShapeView shape) {
+  return detail::is_word(shape) ? detail::word_at(shape.hull.first)
+                                : detail::checksum_of_runs(shape);
+}
+
+[[gnu::always_inline]] inline void poison(ShapeView shape) {
+  if (!detail::is_word(shape)) return detail::poison_runs(shape);
+  std::memcpy(pointer_to(shape.hull.first), &poison_word, sizeof poison_word);
+}
+
+/// Replaces the poison with the staged result. False if the program has changed it.
+[[gnu::always_inline]] inline bool deliver(ShapeView shape, const std::byte *stage) {
+  if (!detail::is_word(shape) || detail::word_at(shape.hull.first) != poison_word)
+    return detail::deliver_runs(shape, stage);
+  std::memcpy(pointer_to(shape.hull.first), stage, sizeof poison_word);
+  return true;
+}
+
+[[gnu::cold]] void report_changed(const Buffer &buffer);
+
+}  // namespace transom::checker
