@@ -102,7 +102,9 @@ def test_jobs_on_two_hosts_connect(cluster, ending):
 @pytest.mark.parametrize("launcher", ["mpiexec.hydra", "prterun"])
 class TestOtherLaunchers:
     def test_a_hostfile_binds_ranks(self, cluster, launcher, tmp_path):
-        (tmp_path / "hostfile").write_text("node1:2 binding=hwthread\nnode2 count=1 binding=hwthread")
+        (tmp_path / "hostfile").write_text(
+            "node1:2 binding=hwthread\nnode2 count=1 binding=hwthread"
+        )
         show = ("sh", "-c", "echo $(hostname) $(nproc)")
         with handed_over(cluster, launcher, 3, *show, hosts=("-f", tmp_path / "hostfile")) as job:
             output = await_end(job)[1]

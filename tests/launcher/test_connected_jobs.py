@@ -1,12 +1,24 @@
 """How spawned and connected jobs start and end, with mpiexec and without a launcher."""
 
 import os
+import signal
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from jobs import BUILD, MPIEXEC, PATIENCE, eventually, is_gone, lines, mpiexec, read_lines, run
+from jobs import (
+    BUILD,
+    MPIEXEC,
+    PATIENCE,
+    eventually,
+    is_gone,
+    lines,
+    mpiexec,
+    read_lines,
+    read_some,
+    run,
+)
 
 PROGRAM = BUILD / "tests/launcher_connected"
 LOSS = "a connected job has ended without calling MPI_Comm_disconnect or MPI_Finalize"
@@ -35,7 +47,9 @@ def test_a_childs_death_ends_its_parent(start, waiting):
 
 @either_start
 def test_a_parent_outlives_a_child_that_has_disconnected(start):
-    result = run(*start, PROGRAM, "spawn", "disconnect", "2:nap", "2:abort", "nap", "nap", "1:print")
+    result = run(
+        *start, PROGRAM, "spawn", "disconnect", "2:nap", "2:abort", "nap", "nap", "1:print"
+    )
     assert (result.returncode, result.stdout) == (7 if start else 0, "side 1\n")
     assert "in spawned job 2, rank 1" in result.stderr and LOSS not in result.stderr
 
@@ -67,8 +81,14 @@ def test_a_wait_for_a_child_that_has_finalized_ends_the_job():
 
 def test_labels_and_reports_name_the_job():
     assert lines("-l", PROGRAM, "spawn", "2:print", "1:print") == ["[0] side 1", "[2,1] side 2"]
-    report = mpiexec("--timeout", 3, PROGRAM, "spawn", "receive").stderr
-    assert "'MPI_COMM_PARENT'" in report.split("in spawned job 2:\n")[1]
+    with running(MPIEXEC, PROGRAM, "spawn", "1:print", "receive") as job:
+        read_lines(job.stdout, 1)
+
+        def is_reported():
+            job.send_signal(signal.SIGUSR1)
+            return "'MPI_COMM_PARENT'" in read_some(job.stderr).partition("in spawned job 2:\n")[2]
+
+        eventually(is_reported)
 
 
 def test_the_cause_of_a_failed_start_reaches_the_parent(tmp_path):

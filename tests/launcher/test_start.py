@@ -1,7 +1,6 @@
 """What ranks start with: identity, environment, directory, processors and hosts."""
 
 import os
-import shutil
 import resource
 import shutil
 import socket
