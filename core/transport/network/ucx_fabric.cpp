@@ -10,6 +10,7 @@ bool transom::transport::is_adapter_present() { return access("/dev/infiniband",
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <list>
 #include <unordered_map>
 
 #include "base/threads.hpp"
@@ -20,6 +21,8 @@ namespace transom::transport {
 namespace {
 
 constexpr unsigned message_id = 0;
+/// The peer of an endpoint that is closing.
+constexpr int nobody = -1;
 
 /// Some of these are read as the library loads, so they must be in the environment. The user's win.
 UcxLibrary load_with_defaults() {
@@ -78,6 +81,9 @@ class UcxFabric final : public Fabric {
   }
 
   ~UcxFabric() override {
+    for (const Closing &closing : closing_) {
+      if (UCS_PTR_IS_PTR(closing.flush)) ucx_.ucp_request_free(closing.flush);
+    }
     ucx_.ucp_worker_destroy(worker_);
     ucx_.ucp_cleanup(context_);
   }
@@ -105,12 +111,12 @@ class UcxFabric final : public Fabric {
   }
 
   void disconnect(int peer) override {
-    const auto node = endpoints_.extract(peer);
+    auto node = endpoints_.extract(peer);
     if (!node || node.mapped().handle == nullptr) return;
-    // UCX calls no error handler of an endpoint that is closing.
-    const ucp_request_param_t after_flush{};
-    void *request = ucx_.ucp_ep_close_nbx(node.mapped().handle, &after_flush);
-    if (UCS_PTR_IS_PTR(request)) ucx_.ucp_request_free(request);
+    node.mapped().peer = nobody;
+    const ucp_request_param_t plain{};
+    void *flush = ucx_.ucp_ep_flush_nbx(node.mapped().handle, &plain);
+    closing_.push_back({std::move(node), flush});
   }
 
   bool send(int peer, std::span<const std::byte> bytes, std::span<const std::byte> tail,
@@ -143,7 +149,12 @@ class UcxFabric final : public Fabric {
     return false;
   }
 
-  bool progress() override { return ucx_.ucp_worker_progress(worker_) != 0; }
+  bool progress() override {
+    const bool has_moved = ucx_.ucp_worker_progress(worker_) != 0;
+    if (!closing_.empty()) [[unlikely]]
+      closing_.remove_if([this](const Closing &closing) { return try_close(closing); });
+    return has_moved;
+  }
 
   int arm() override {
     const ucs_status_t status = ucx_.ucp_worker_arm(worker_);
@@ -180,6 +191,26 @@ class UcxFabric final : public Fabric {
     ucp_ep_h handle;
   };
 
+  struct Closing {
+    /// UCX's error handler points into it.
+    std::unordered_map<int, Endpoint>::node_type node;
+    void *flush;
+  };
+
+  /// By force, since UCX otherwise keeps the endpoint for as long as the worker.
+  bool try_close(const Closing &closing) const {
+    if (UCS_PTR_IS_PTR(closing.flush)) {
+      if (ucx_.ucp_request_check_status(closing.flush) == UCS_INPROGRESS) return false;
+      ucx_.ucp_request_free(closing.flush);
+    }
+    ucp_request_param_t forced{};
+    forced.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
+    forced.flags = UCP_EP_CLOSE_FLAG_FORCE;
+    void *request = ucx_.ucp_ep_close_nbx(closing.node.mapped().handle, &forced);
+    if (UCS_PTR_IS_PTR(request)) ucx_.ucp_request_free(request);
+    return true;
+  }
+
   using Parts = std::array<ucp_dt_iov_t, 2>;
 
   struct PendingSend {
@@ -206,6 +237,7 @@ class UcxFabric final : public Fabric {
 
   static void on_endpoint_error(void *argument, ucp_ep_h /*handle*/, ucs_status_t status) {
     const auto &endpoint = *static_cast<Endpoint *>(argument);
+    if (endpoint.peer == nobody) return;
     endpoint.fabric->listener_.on_failure(endpoint.peer,
                                           endpoint.fabric->ucx_.ucs_status_string(status));
   }
@@ -216,6 +248,7 @@ class UcxFabric final : public Fabric {
   ucp_worker_h worker_ = nullptr;
   int events_ = -1;
   std::unordered_map<int, Endpoint> endpoints_;
+  std::list<Closing> closing_;
   std::unordered_map<void *, PendingSend> sends_;
 };
 

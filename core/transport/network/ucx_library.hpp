@@ -27,8 +27,10 @@ class UcxLibrary {
   TRANSOM_UCX_FUNCTION(ucp_ep_create);
   TRANSOM_UCX_FUNCTION(ucp_ep_print_info);
   TRANSOM_UCX_FUNCTION(ucp_get_version);
+  TRANSOM_UCX_FUNCTION(ucp_ep_flush_nbx);
   TRANSOM_UCX_FUNCTION(ucp_get_version_string);
   TRANSOM_UCX_FUNCTION(ucp_init_version);
+  TRANSOM_UCX_FUNCTION(ucp_request_check_status);
   TRANSOM_UCX_FUNCTION(ucp_request_free);
   TRANSOM_UCX_FUNCTION(ucp_worker_arm);
   TRANSOM_UCX_FUNCTION(ucp_worker_create);

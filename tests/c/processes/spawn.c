@@ -166,10 +166,22 @@ static void spawn_rounds(long rounds) {
   }
 }
 
+/* A thread keeps the blocks of early messages that it frees, up to a limit. Until that is reached,
+ * those that another thread has allocated look like a leak. */
+static void fill_block_cache(void) {
+  static char block[1024];
+  enum { MESSAGES = 10000 };
+  for (int i = 0; i < MESSAGES; i++) MPI_Send(block, sizeof block, MPI_CHAR, rank, 0, comm);
+  for (int i = 0; i < MESSAGES; i++) {
+    MPI_Recv(block, sizeof block, MPI_CHAR, rank, 0, comm, MPI_STATUS_IGNORE);
+  }
+}
+
 /* The last jobs may still be ending, so this waits for the counts to come down. */
 SCENARIO(rounds_leave_nothing_behind, ONCE | PROMISE) {
   const pid_t supervisor = getenv("PMI_RANK") ? getppid() : getpid();
   spawn_rounds(5);
+  fill_block_cache();
   const Usage before = usage_of(getpid()), launcher_before = usage_of(supervisor);
   spawn_rounds(option_steps);
   for (const double start = seconds_now();; usleep(10000)) {
