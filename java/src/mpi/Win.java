@@ -218,9 +218,13 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
   }
 
   private void expose(WinMemory part, boolean isSwapped, Info info, Comm comm) throws MPIException {
-    create(part.address, part.getSize(), part.getDispUnit(), info, comm);
+    Info hints = isSwapped ? SwappedHint.addedTo(info) : info;
+    create(part.address, part.getSize(), part.getDispUnit(), hints, comm);
     memory = part;
-    hasSwappedPart = isTrueAnywhere(isSwapped, comm);
+    if (isSwapped) {
+      hints.free();
+    }
+    hasSwappedPart = Library.IS_TRANSOM ? SwappedHint.isOn(this) : isTrueAnywhere(isSwapped, comm);
   }
 
   private static boolean isTrueAnywhere(boolean here, Comm comm) throws MPIException {
