@@ -129,25 +129,25 @@ class LifetimesTest extends Scenarios {
     w.close();
   }
 
-  private static long mappedKiB() throws IOException {
+  private static long residentKiB() throws IOException {
     for (String line : Files.readAllLines(Path.of("/proc/self/status"))) {
-      if (line.startsWith("VmSize:")) {
+      if (line.startsWith("VmRSS:")) {
         return Long.parseLong(line.replaceAll("\\D", ""));
       }
     }
-    throw new IOException("no VmSize in /proc/self/status");
+    throw new IOException("no VmRSS in /proc/self/status");
   }
 
   @Test
   void unreachableBuffersGoBack() throws IOException {
     assumeTrue(RANK == 0);
-    long before = mappedKiB();
+    long before = residentKiB();
     for (int i = 0; i < 20; i++) {
       ByteBuffer buffer = MPI.newByteBuffer(40 << 20);
       assertEquals(0, buffer.get(i));
       buffer.put(i + 1, (byte) 1);
     }
-    assertTrue(mappedKiB() - before < 500 << 10);
+    assertTrue(residentKiB() - before < 500 << 10);
   }
 
   @Test
