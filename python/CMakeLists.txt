@@ -30,7 +30,6 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/interpreter.txt "${Python3_EXECUTABLE}\n"
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 Python3_add_library(transom_python MODULE WITH_SOABI ${sources}
                     ${CMAKE_CURRENT_BINARY_DIR}/methods.cpp)
-transom_compile_by_folder(transom_python)
 target_include_directories(transom_python PRIVATE native)
 target_include_directories(transom_python SYSTEM PRIVATE ${PYBIND11_INCLUDE_DIR})
 target_compile_definitions(transom_python PRIVATE NDEBUG PYBIND11_SIMPLE_GIL_MANAGEMENT)
@@ -38,7 +37,8 @@ target_link_libraries(transom_python PRIVATE transom_support ${CMAKE_DL_LIBS})
 set_target_properties(
   transom_python
   PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib"
-             CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+             CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD ON
+             UNITY_BUILD_BATCH_SIZE 0)
 
 # In a wheel the install prefix is the package's own folder.
 if(SKBUILD)

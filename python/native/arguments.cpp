@@ -34,22 +34,12 @@ void bind_keywords(const Signature &signature, PyObject *const *args, Py_ssize_t
   }
 }
 
-template <>
-std::int64_t to(py::handle object, const char *name) {
+std::int64_t to_any_integer(py::handle object, const char *name, int bits) {
   int overflow = 0;
   const long value = PyLong_AsLongAndOverflow(object.ptr(), &overflow);
-  if (value != -1) return value;
-  if (overflow != 0)
-    fail(PyExc_OverflowError, "%s: %S does not fit in 64 bits", name, object.ptr());
-  if (PyErr_Occurred() != nullptr) blame(name);
-  return value;
-}
-
-template <>
-int to(py::handle object, const char *name) {
-  const auto value = to<std::int64_t>(object, name);
-  if (std::in_range<int>(value)) return static_cast<int>(value);
-  fail(PyExc_OverflowError, "%s: %ld does not fit in 32 bits", name, value);
+  if (value == -1 && PyErr_Occurred() != nullptr) blame(name);
+  if (overflow == 0 && (bits == 64 || std::in_range<int>(value))) return value;
+  fail(PyExc_OverflowError, "%s: %S does not fit in %d bits", name, object.ptr(), bits);
 }
 
 template <>

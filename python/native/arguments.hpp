@@ -47,13 +47,27 @@ Value to(py::handle object, const char *name) {
 using RankRange = std::array<int, 3>;
 
 // clang-format off
-template <> std::int64_t to(py::handle object, const char *name);
-template <> int to(py::handle object, const char *name);
 template <> bool to(py::handle object, const char *name);
 template <> void *to(py::handle object, const char *name);
 template <> std::string to(py::handle object, const char *name);
 template <> RankRange to(py::handle object, const char *name);
 // clang-format on
+
+std::int64_t to_any_integer(py::handle object, const char *name, int bits);
+
+// Reading an int of one digit in place takes a tenth of the instructions of CPython's function.
+template <std::signed_integral Value>
+[[gnu::always_inline]] inline Value to(py::handle object, const char *name) {
+  auto *const number = reinterpret_cast<PyLongObject *>(object.ptr());
+#if PY_VERSION_HEX >= 0x030c0000
+  if (PyLong_CheckExact(object.ptr()) && PyUnstable_Long_IsCompact(number))
+    return PyUnstable_Long_CompactValue(number);
+#else
+  if (PyLong_CheckExact(object.ptr()) && std::abs(Py_SIZE(number)) <= 1)
+    return Py_SIZE(number) * number->ob_digit[0];
+#endif
+  return to_any_integer(object, name, 8 * sizeof(Value));
+}
 
 // A tuple of the items, which stays as it is whatever other threads do.
 py::tuple to_tuple(py::handle object, const char *name);
@@ -65,7 +79,6 @@ bool copy_integers(py::handle object, std::vector<std::int64_t> &integers);
 template <class Element, class Item = Element>
 std::vector<Element> to_vector(py::handle object, const char *name, std::int64_t size = -1) {
   std::vector<Element> elements;
-  elements.reserve(1);  // libraries refuse a null array even if it is empty
   bool is_copied = false;
   if constexpr (std::is_same_v<Item, std::int64_t>) is_copied = copy_integers(object, elements);
   if (!is_copied) {
@@ -76,6 +89,7 @@ std::vector<Element> to_vector(py::handle object, const char *name, std::int64_t
   if (size >= 0 && std::ssize(elements) != size) {
     fail(PyExc_ValueError, "%s: expected %ld items, not %zu", name, size, elements.size());
   }
+  elements.reserve(1);  // libraries refuse a null array even if it is empty
   return elements;
 }
 

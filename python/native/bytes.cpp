@@ -132,7 +132,8 @@ const Tensor &Bytes::acquire_dlpack(py::handle object, const char *name) {
   // The capsule stays unconsumed, so that its own destructor gives the tensor back. That may be
   // Python code, which pybind11's capsule shields from an exception on its way to the caller.
   const py::object capsule = export_capsule(object, name);
-  owner = own(new py::tuple(py::make_tuple(object, capsule)));
+  const void *both = py::make_tuple(object, capsule).release().ptr();
+  owner = py::capsule(both, [](void *held) { Py_DECREF(held); });
   const Tensor *tensor = nullptr;
   if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") != 0) {
     const auto *versioned = py::capsule(capsule).get_pointer<VersionedTensor>();

@@ -14,10 +14,10 @@ inline PyTypeObject *numpy_array_type = nullptr;
 // Whether the object is NumPy's array, and not of a subclass.
 inline bool is_numpy_array(py::handle object) {
   PyTypeObject *type = Py_TYPE(object.ptr());
-  if (numpy_array_type == nullptr && std::string_view(type->tp_name) == "numpy.ndarray") {
-    numpy_array_type = type;
-  }
-  return type == numpy_array_type;
+  if (type == numpy_array_type) return true;
+  if (numpy_array_type != nullptr || std::strcmp(type->tp_name, "numpy.ndarray") != 0) return false;
+  numpy_array_type = type;
+  return true;
 }
 
 // The contiguous memory of a buffer-protocol or DLPack object, valid while `owner` lives.
@@ -72,7 +72,9 @@ py::tuple view_tensor(py::handle object, const char *name);
 // A capsule that owns the value.
 template <class Value>
 py::object own(Value *value) {
-  return py::capsule(value, [](void *owned) { delete static_cast<Value *>(owned); });
+  return take(PyCapsule_New(value, nullptr, [](PyObject *self) {
+    delete static_cast<Value *>(PyCapsule_GetPointer(self, nullptr));
+  }));
 }
 
 }  // namespace transom::python

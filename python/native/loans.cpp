@@ -55,16 +55,13 @@ void Loans::release(int rank, std::uint64_t until) {
   // Dropping the last reference to a buffer runs Python code, which may come back here.
   std::vector<py::object> last_references;
   std::vector<Entry> &entries = queues_[rank].entries;
-  auto end = entries.begin();
-  for (Entry &entry : entries) {
-    py::object owner = std::move(entry.owner);
-    if (entry.time > until) {
-      *end++ = {std::move(owner), entry.time};
-    } else if (owner.ref_count() == 1) {
-      last_references.push_back(std::move(owner));
-    }
+  // From the back, since most often all go, and then nothing has to move.
+  for (size_t i = entries.size(); i-- > 0;) {
+    if (entries[i].time > until) continue;
+    if (entries[i].owner.ref_count() == 1) last_references.push_back(entries[i].owner);
+    if (i + 1 < entries.size()) std::swap(entries[i], entries.back());
+    entries.pop_back();
   }
-  entries.erase(end, entries.end());
 }
 
 void Loans::release_all(std::uint64_t until) {

@@ -142,7 +142,8 @@ void Message::parse(py::handle spec, const Use &use) {
 }
 
 BlockMessage::BlockMessage(py::handle spec, const Use &use, bool has_many_types)
-    : counts(use.blocks + 1), displacements(use.blocks + 1), datatypes(use.blocks + 1, MPI_BYTE) {
+    : counts(use.blocks + 1), displacements(use.blocks + 1) {
+  if (has_many_types) datatypes.assign(use.blocks + 1, MPI_BYTE);
   if (use.is_optional && use.blocks == 0) {
     datatype = MPI_BYTE;
   } else if (has_many_types) {
