@@ -47,6 +47,18 @@ long replace(const SystemCall &call, Pages range) {
                    [&](Ledger &ledger) { return replace_pieces(ledger, call, range); });
 }
 
+long map_over(const SystemCall &call, Pages range) {
+  if ((call.arguments[3] & MAP_ANONYMOUS) == 0) return replace(call, range);
+  const auto edges = edges_around(range);
+  return intercept(call, {range, edges[0], edges[1]}, Effect::replaces_pages, [&](Ledger &ledger) {
+    const long result = replace_pieces(ledger, call, range);
+    if (ledger.first_piece_in(edges[0]) || ledger.first_piece_in(edges[1])) {
+      pause_program(ledger, [&](StoppedThreads) { introduce_twins(ledger, range); });
+    }
+    return result;
+  });
+}
+
 /// Makes a call part by part, as the kernel does. It ends at the first error, but madvise goes on
 /// past unmapped pages.
 long call_in_parts(Ledger &ledger, const SystemCall &call, Pages range,
@@ -189,7 +201,7 @@ long make_programs_call(const SystemCall &call) {
   const auto range = [&] { return pages_named(arguments[0], arguments[1]); };
   switch (call.number) {
     case SYS_mmap:
-      return (arguments[3] & MAP_FIXED) != 0 ? replace(call, range()) : call.run();
+      return (arguments[3] & MAP_FIXED) != 0 ? map_over(call, range()) : call.run();
     case SYS_munmap:
       return replace(call, range());
     case SYS_mremap:

@@ -16,6 +16,7 @@
 #include "memory/adoption/swap.hpp"
 #include "memory/host_file.hpp"
 #include "memory/system/raw_call.hpp"
+#include "memory/watching/remap.hpp"
 
 namespace transom::memory {
 namespace {
@@ -38,6 +39,8 @@ Monitor &monitor() {
 }
 
 long events = -1;
+/// By a raw call, which may have been mmap.
+Pages last_unmapped;
 
 long open_events() {
   const long file = raw_call(SYS_userfaultfd, O_CLOEXEC | O_NONBLOCK | user_mode_only);
@@ -99,6 +102,7 @@ void serve_events(Ledger &ledger) {
     if (message.event == UFFD_EVENT_REMOVE) {
       discard(ledger, range);
     } else {
+      last_unmapped = range;
       ledger.for_each_piece_in(range, [&](const Piece &piece) {
         // Another thread may have put a new piece at the address since.
         if (!is_in_place(piece, area_at(ProcFile("/proc/self/maps"), piece.pages.first)))
@@ -184,7 +188,11 @@ bool has_programs_userfaultfd(Pages pages) {
 }
 
 const char *pause_program(Ledger &ledger, FunctionRef<void(StoppedThreads)> work) {
-  return with_threads_stopped(work, [&] { serve_events(ledger); });
+  const auto serve_and_work = [&](StoppedThreads threads) {
+    introduce_twins(ledger, std::exchange(last_unmapped, {}));
+    work(threads);
+  };
+  return with_threads_stopped(serve_and_work, [&] { serve_events(ledger); });
 }
 
 }  // namespace transom::memory

@@ -36,13 +36,17 @@ long remap_twins(Ledger &ledger, const SystemCall &call, Pages source, Pages des
   });
   if (result == 0) result = replace_pieces(ledger, call, destination);
 
-  const std::uint64_t first = has_failed(result) ? source.first : result;
   const std::uint64_t size =
       has_failed(result) ? source.size() : round_up(call.arguments[2], page_size());
-  if (first != source.first || size < source.size()) {
-    ledger.announce_replacement(source, "the program has moved the pages");
-  }
   for (const Piece &piece : pieces) {
+    // A move of several mappings may fail after the first few.
+    const bool is_gone = raw_call(SYS_msync, piece.pages.first, page_size(), 0) == -ENOMEM;
+    const std::uint64_t first = !has_failed(result) ? result
+                                : is_gone           ? destination.first
+                                                    : source.first;
+    if (first != source.first || size < source.size()) {
+      ledger.announce_replacement(piece.pages, "the program has moved the pages");
+    }
     const Piece lost = piece.within({source.first + size, source.end});
     if (!lost.pages.is_empty()) host_file::discard(lost.offset, lost.pages.size());
     Piece kept = piece.within({source.first, source.first + size});
@@ -62,16 +66,35 @@ long replace_pieces(Ledger &ledger, const SystemCall &call, Pages range) {
   // brk returns the break, whether or not it has moved.
   const long refusal = call.number == SYS_brk ? raw_call(SYS_brk, 0) : -ENOMEM;
   const long result = is_possible ? call.run() : refusal;
-  ledger.for_each_piece_in(range, [&](const Piece &piece) {
-    // A call that fails may have unmapped the pages first.
-    const bool is_mapped = raw_call(SYS_msync, piece.pages.first, piece.pages.size(), 0) == 0;
-    if ((has_failed(result) || result == refusal) && is_mapped) {
-      start_monitoring(piece);
-    } else {
-      forget(ledger, piece);
+  // A call that fails may have unmapped pages first, and mremap keeps those that face a hole.
+  const ProcFile maps("/proc/self/maps");
+  while (std::optional<Piece> piece = ledger.first_piece_in(range)) {
+    bool has_survived = has_failed(result) || result == refusal;
+    if (maps && (has_survived || call.number == SYS_mremap)) {
+      const std::optional<Area> area = area_at(maps, piece->pages.first);
+      piece = piece->within(area ? area->pages : Pages::under(piece->pages.first, 1));
+      has_survived = is_in_place(*piece, area);
     }
-  });
+    has_survived ? static_cast<void>(start_monitoring(*piece)) : forget(ledger, *piece);
+    range.first = piece->pages.end;
+  }
   return result;
+}
+
+std::array<Pages, 2> edges_around(Pages range) {
+  if (range.is_empty() || range.first == 0) return {};
+  return {Pages{range.first - page_size(), range.first}, Pages{range.end, range.end + page_size()}};
+}
+
+void introduce_twins(Ledger &ledger, Pages mapping) {
+  for (const Pages edge : edges_around(mapping)) {
+    reconcile(ledger, edge);
+    const std::optional<Piece> piece = ledger.first_piece_in(edge);
+    if (!piece || piece->origin != Piece::Origin::anonymous) continue;
+    if (!restore_private_mapping(*piece)) continue;
+    ledger.erase(edge);
+    share_again(ledger, *piece);
+  }
 }
 
 long remap_pieces(Ledger &ledger, const SystemCall &call, Pages source, Pages destination) {

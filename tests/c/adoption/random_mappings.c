@@ -104,8 +104,13 @@ static bool call_on_both(int way, long number, Part part, long third) {
   return errors[CONTROL] == 0;
 }
 
+static bool is_adopted(char *page) { return is_writable(page) && !is_ordinary_memory(page); }
+
 static void map_afresh(Part part) {
-  call_on_both((int)random_below(4), SYS_mmap, part, READ_WRITE);
+  /* The kernel reports a raw call only if it replaces adopted pages. */
+  const int way = (int)random_below(4);
+  const bool is_reported = is_adopted(yards[SUBJECT] + part.first);
+  call_on_both(way == 0 && !is_reported ? 1 : way, SYS_mmap, part, READ_WRITE);
   for (int side = 0; side < 2; side++) yards[side][part.first] = 1;
 }
 
