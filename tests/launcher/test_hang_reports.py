@@ -47,7 +47,7 @@ MISTAKES = {
 
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_explains_itself(mistake):
-    expected = "\n".join(f"{line}(, at hangs.* in main)?" for line in MISTAKES[mistake])
+    expected = "\n".join(f"{line}(, at .*hangs.* in main)?" for line in MISTAKES[mistake])
     with started("-n", 3, HANGS, mistake) as job:
         read_lines(job.stdout, 3)
         await_report(job, SIGUSR1, lambda report: re.fullmatch(expected, "\n".join(report)))
