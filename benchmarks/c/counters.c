@@ -74,21 +74,29 @@ static void add_under_lock(void *state, long iterations) {
   counter->total += iterations;
 }
 
-static void compute_for(double seconds) {
+/* With an interval, it calls MPI_Iprobe that often. */
+static void compute_for(double seconds, double interval) {
   const double end = seconds_now() + seconds;
-  while (seconds_now() < end) continue;
+  for (double due = seconds_now() + interval; seconds_now() < end;) {
+    if (interval == 0 || seconds_now() < due) continue;
+    int has_message;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_message, MPI_STATUS_IGNORE);
+    due += interval;
+  }
 }
 
-/* Times one epoch that begins 1 ms into 10 ms for which the target makes no MPI call. */
+/* Times one epoch that begins 1 ms into 10 ms for which the target makes no MPI call, or only
+ * probes every probe_us microseconds. */
 double time_busy_target(void) {
   enum { SAMPLES = 11 };
   Window w = open_window((MPI_Aint)2 * SPACING);
   Counter counter = {&w, SPACING, 0, 0};
+  const double interval = 1e-6 * (double)number_setting("probe_us", 0);
   double samples[SAMPLES];
   measure(add_under_lock, &counter); /* Only as a warm-up. */
   for (int i = 0; i < SAMPLES; i++) {
     MPI_Barrier(MPI_COMM_WORLD);
-    compute_for(rank == 0 ? 0.001 : 0.010);
+    compute_for(rank == 0 ? 0.001 : 0.010, rank == 0 ? 0 : interval);
     const double start = seconds_now();
     add_under_lock(&counter, 1);
     samples[i] = 1e9 * (seconds_now() - start);

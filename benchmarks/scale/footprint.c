@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WINDOWS = 16, FENCES = 16 };
+/* One machine cannot hold the sockets between each two of many more ranks. */
+enum { WINDOWS = 16, FENCES = 16, MOST_TARGETS = 64 };
 
 static MPI_T_pvar_session session;
 static MPI_T_pvar_handle counter;
@@ -85,8 +86,8 @@ int main(int argc, char **argv) {
   }
   own[PER_RING_FENCE] = (messages() - before - own[PER_FENCE]) / FENCES;
 
-  for (int target = 0; target < ranks; target++)
-    MPI_Put(&value, 1, MPI_LONG, target, rank, 1, MPI_LONG, first);
+  for (int step = 0; step < ranks && step < MOST_TARGETS; step++)
+    MPI_Put(&value, 1, MPI_LONG, (rank + step) % ranks, rank, 1, MPI_LONG, first);
   MPI_Win_fence(MPI_MODE_NOSUCCEED, first);
   own[ALL_CONNECTED] = resident_mib();
 

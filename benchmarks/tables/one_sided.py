@@ -75,18 +75,26 @@ MESSAGED = [
 BETWEEN_HOSTS = [
     ("put, 8 B, one flush per 64", "call=put,batch=64", 10),
     ("lock, put, unlock", "call=put,sync=lock", 2),
-    ("put, 8 B", "call=put", 0.9),
-    ("get, 8 B", "call=get", 0.9),
-    ("fetch-and-op", "call=fetch_and_op,type=int64", 0.9),
-    ("compare-and-swap", "call=compare_and_swap,type=int64", 0.9),
-    ("put, 64 KiB", "call=put,bytes=64K", 0.9),
-    ("put, 4 MiB", "call=put,bytes=4M", 0.9),
-    ("get, 4 MiB", "call=get,bytes=4M", 0.9),
-    ("put to a column of 1,024", f"call=put,{COLUMN}", 0.9),
-    ("get from a 64x64 patch", f"call=get,{PATCH}", 0.9),
-    ("sum of 8,192 doubles", "call=accumulate,count=8192", 0.9),
-    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 0.9),
-    ("put and fence", "call=put,sync=fence", 0.9),
+    ("put, 8 B", "call=put", 1),
+    ("get, 8 B", "call=get", 1),
+    ("fetch-and-op", "call=fetch_and_op,type=int64", 1),
+    ("compare-and-swap", "call=compare_and_swap,type=int64", 1),
+    ("put, 64 KiB", "call=put,bytes=64K", 1),
+    ("put, 4 MiB", "call=put,bytes=4M", 1),
+    ("put, 32 MiB", f"call=put,{HUGE}", 1),
+    ("get, 4 MiB", "call=get,bytes=4M", 1),
+    ("put to a column of 1,024", f"call=put,{COLUMN}", 1),
+    ("get from a 64x64 patch", f"call=get,{PATCH}", 1),
+    ("sum of 8,192 doubles", "call=accumulate,count=8192", 1),
+    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 1),
+    ("put and fence", "call=put,sync=fence", 1),
+]
+ANSWERS = [
+    Row(f"lock, fetch-and-op, unlock while the target {label}", word, limit_ns=100_000)
+    for label, word in (
+        ("computes", "busy_target,window=create"),
+        ("probes every 800 µs", "busy_target,window=create,probe_us=800"),
+    )
 ]
 
 
@@ -134,7 +142,7 @@ TABLES = [
     Table(
         "hosts",
         "Between hosts, over TCP on loopback",
-        rma_rows("create", BETWEEN_HOSTS),
+        [*rma_rows("create", BETWEEN_HOSTS), *ANSWERS],
         between_hosts=True,
     ),
 ]

@@ -143,7 +143,7 @@ TABLES = [
         "C, window=create, adoption off",
         [replace(row, adoption_off=True) for row in rows_of("create", 0.95)],
     ),
-    Table("sweep_hosts", "C, window=create, over TCP", rows_of("create", 0.9), between_hosts=True),
+    Table("sweep_hosts", "C, window=create, over TCP", rows_of("create", 1), between_hosts=True),
     *for_each_flavour("Fortran", fortran.sweep_contestants, in_each_interface),
     *for_each_flavour(
         "Python", python.sweep_contestants, lambda row: [replace(row, program="python")]

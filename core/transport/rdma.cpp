@@ -13,8 +13,6 @@
 namespace transom::transport::rdma {
 namespace {
 
-/// Over a socket, a put spares the receiver a copy but takes a round trip of its own.
-constexpr std::int64_t least_socket_bytes = 512 << 10;
 /// Without a cache, less than this is quicker to copy than to register.
 constexpr std::size_t least_uncached_bytes = 256 << 10;
 

@@ -49,7 +49,10 @@ class Observer {
   ~Observer() = default;
 };
 
-/// If not, only long puts can gain, by going from a socket straight into place.
+/// Over a socket, a put spares the receiver a copy but takes a round trip of its own.
+inline constexpr std::int64_t least_socket_bytes = 512 << 10;
+
+/// If not, only puts of that size can gain.
 bool may_have_adapter();
 /// From what size such an operation on this peer costs less than a message. It may be INT64_MAX.
 std::int64_t least_bytes(int peer, Operation::Kind kind) NEEDS_ENGINE_LOCK;

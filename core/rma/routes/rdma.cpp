@@ -91,8 +91,9 @@ RdmaRoute::Attempt RdmaRoute::try_start(Target &target, const Transfer &transfer
 RequestPtr RdmaRoute::issue(Target &target, const Transfer &transfer, const Place &place,
                             Purpose purpose) {
   const bool is_hasty = transfer.moved_bytes() <= most_hasty_bytes;
-  if (transfer.is_atomic() ||
-      (is_hasty && (purpose.is_notified || !transport::rdma::may_have_adapter()))) {
+  const bool cannot_gain = !transport::rdma::may_have_adapter() &&
+                           transfer.moved_bytes() < transport::rdma::least_socket_bytes;
+  if (transfer.is_atomic() || cannot_gain || (is_hasty && purpose.is_notified)) {
     return messaged_.issue(target, transfer, place, purpose);
   }
   // Another thread may have been asking about another region, so the first wait may not do.

@@ -134,7 +134,7 @@ class UctDevice final : public RdmaDevice {
                                            quiet_polls_ % polls_between_looks != 0))) {
       return false;
     }
-    const bool has_moved = uct_worker_progress(uct_.worker) != 0 || !ended_.empty();
+    const bool has_moved = uct_.progress() || !ended_.empty();
     if (has_moved) quiet_polls_ = 0;
     std::erase_if(blocked_, [&](Endpoint *endpoint) { return drain(*endpoint); });
     const bool has_ended = !ended_.empty();

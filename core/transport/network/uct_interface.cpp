@@ -16,7 +16,7 @@ UctInterface::~UctInterface() {
 }
 
 /// UCT promises no stable binary interface. What is used here is the same from 1.13 to 1.22.
-bool UctInterface::has_known_layouts() const {
+bool UctInterface::has_known_layouts() {
   unsigned major = 0;
   unsigned minor = 0;
   unsigned release = 0;
@@ -24,7 +24,8 @@ bool UctInterface::has_known_layouts() const {
   const auto is_compared = [](unsigned first, unsigned second) {
     return first == 1 && second >= 13 && second <= 22;
   };
-  return (major == UCP_API_MAJOR && minor == UCP_API_MINOR) ||
+  is_version_of_build_ = major == UCP_API_MAJOR && minor == UCP_API_MINOR;
+  return is_version_of_build_ ||
          (is_compared(major, minor) && is_compared(UCP_API_MAJOR, UCP_API_MINOR));
 }
 

@@ -20,6 +20,11 @@ class UctInterface {
   /// An empty name matches any device. If it returns false, nothing is open.
   bool open(const std::string &transport, const std::string &device, uct_error_handler_t on_error,
             void *argument);
+  /// Returns true if anything happened. The worker's queue, which also runs clean-ups, is walked by
+  /// inline code that suits only the version that this was built with.
+  bool progress() const {
+    return (is_version_of_build_ ? uct_worker_progress(worker) : uct_iface_progress(iface)) != 0;
+  }
 
   UcxLibrary ucx;
   uct_component_h component = nullptr;
@@ -32,10 +37,11 @@ class UctInterface {
   std::array<std::byte, 256> room_for_more_attributes{};
 
  private:
-  bool has_known_layouts() const;
+  bool has_known_layouts();
   bool open_in_domain(const char *name, const std::string &transport, const std::string &device,
                       uct_iface_params_t parameters);
 
+  bool is_version_of_build_ = false;
   ucs_async_context_t *async_ = nullptr;
 };
 

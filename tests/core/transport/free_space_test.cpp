@@ -1,4 +1,4 @@
-#include "transport/free_space.hpp"
+#include "memory/free_space.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace transom::transport {
+namespace transom::memory {
 namespace {
 
 RC_GTEST_PROP(FreeSpace, RefusesOnlyWhenNoGapIsLongEnough, (const std::vector<unsigned> &steps)) {
@@ -34,4 +34,4 @@ RC_GTEST_PROP(FreeSpace, RefusesOnlyWhenNoGapIsLongEnough, (const std::vector<un
 }
 
 }  // namespace
-}  // namespace transom::transport
+}  // namespace transom::memory
