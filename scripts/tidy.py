@@ -61,7 +61,8 @@ def run_clang_tidy(unit: Unit) -> subprocess.CompletedProcess[str]:
             f"--header-filter=^{re.escape(str(ROOT))}/({'|'.join(FOLDERS)})/",
             file.name,
             "--",
-            "-w",
+            "-Wno-everything",
+            "-Wthread-safety",
             *unit.flags,
         ]
         return subprocess.run(command, capture_output=True, text=True, check=False)

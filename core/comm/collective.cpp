@@ -5,12 +5,12 @@
 
 namespace transom::comm {
 
-class Collective::SendStep final : public Send, public Link<SendStep>, public Pooled {
+class Collective::SendStep final : public Send, public ListHook<SendStep>, public Pooled {
  public:
   SendStep(Collective &owner, int peer, const Buffer &data)
       : Send(nullptr, {owner.context_, peer, owner.tag_}, data), owner_(owner) {}
 
-  void complete() override {
+  void complete() override NEEDS_ENGINE_LOCK {
     Request::complete();
     owner_.on_step_complete();
   }
@@ -19,12 +19,12 @@ class Collective::SendStep final : public Send, public Link<SendStep>, public Po
   Collective &owner_;
 };
 
-class Collective::ReceiveStep final : public Receive, public Link<ReceiveStep>, public Pooled {
+class Collective::ReceiveStep final : public Receive, public ListHook<ReceiveStep>, public Pooled {
  public:
   ReceiveStep(Collective &owner, int peer, const Buffer &buffer, const Combiner &combiner = {})
       : Receive(nullptr, {owner.context_, peer, owner.tag_}, buffer, combiner), owner_(owner) {}
 
-  void complete() override {
+  void complete() override NEEDS_ENGINE_LOCK {
     Request::complete();
     owner_.on_step_complete();
   }
@@ -157,8 +157,14 @@ bool Collective::start_round() {
   receives_.for_each([&](ReceiveStep & /*step*/) { ++steps; });
   unfinished_steps_.store(steps, std::memory_order_relaxed);
   // Sends go first, since peers may be waiting for them.
-  sends_.for_each([](SendStep &step) { step.start(); });
-  receives_.for_each([](ReceiveStep &step) { step.start(); });
+  sends_.for_each([](SendStep &step) {
+    transport::assume_engine_lock();
+    step.start();
+  });
+  receives_.for_each([](ReceiveStep &step) {
+    transport::assume_engine_lock();
+    step.start();
+  });
   steps = unfinished_steps_.load(std::memory_order_relaxed) - 1;
   unfinished_steps_.store(steps, std::memory_order_relaxed);
   return steps == 0;
@@ -241,15 +247,15 @@ std::string Collective::name_of(int peer) const {
 }
 
 std::string Collective::awaited_peer() const {
-  const auto is_pending = [](const Transfer &step) { return !step.is_complete(); };
-  const Transfer *step = receives_.find(is_pending);
+  const auto is_pending = [](const MessageEnd &step) { return !step.is_complete(); };
+  const MessageEnd *step = receives_.find(is_pending);
   if (step == nullptr) step = sends_.find(is_pending);
   return step != nullptr ? name_of(step->address().peer) : "the other ranks";
 }
 
 std::vector<int> Collective::ranks_needed_by_round() const {
   std::vector<int> ranks;
-  const auto add = [&](const Transfer &step) {
+  const auto add = [&](const MessageEnd &step) {
     for (const int rank : step.needed_ranks()) ranks.push_back(rank);
   };
   receives_.for_each(add);

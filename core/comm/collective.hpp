@@ -14,7 +14,7 @@ void start_collectives();
 /// Runs a collective algorithm, to its end or in the background. The algorithm works in rounds: it
 /// lists sends and receives, then awaits round(), which ends when all have completed. A send
 /// may read its data as soon as it is listed. Peers are ranks of the job.
-class Collective : public Request, public Link<Collective> {
+class Collective : public Request, public ListHook<Collective> {
  public:
   /// The communicator only serves reports, and may be null.
   Collective(const Communicator *communicator, Context context, int tag)

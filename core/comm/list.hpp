@@ -7,9 +7,9 @@ namespace transom::comm {
 /// A base of what can be in a List. A class that is in two lists at once has two, told apart by
 /// their `Role`.
 template <class Role>
-struct Link {
-  Link *previous = nullptr;
-  Link *next = nullptr;
+struct ListHook {
+  ListHook *previous = nullptr;
+  ListHook *next = nullptr;
 
   bool is_linked() const { return next != nullptr; }
   void unlink() {
@@ -31,7 +31,7 @@ class List {
   Item &front() const { return static_cast<Item &>(*ends_.next); }
 
   void push_back(Item &item) {
-    Link<Role> &link = item;
+    ListHook<Role> &link = item;
     link.previous = ends_.previous;
     link.next = &ends_;
     ends_.previous->next = &link;
@@ -41,7 +41,7 @@ class List {
   /// The first item that passes the test, or null.
   template <class Test>
   Item *find(Test test) const {
-    for (Link<Role> *link = ends_.next; link != &ends_; link = link->next) {
+    for (ListHook<Role> *link = ends_.next; link != &ends_; link = link->next) {
       if (test(static_cast<Item &>(*link))) return static_cast<Item *>(link);
     }
     return nullptr;
@@ -58,14 +58,14 @@ class List {
   /// Hands each item to `dispose`, which may destroy it.
   template <class Action>
   void clear(Action dispose) {
-    for (Link<Role> *link = ends_.next; link != &ends_;) {
+    for (ListHook<Role> *link = ends_.next; link != &ends_;) {
       dispose(static_cast<Item &>(*std::exchange(link, link->next)));
     }
     ends_ = {&ends_, &ends_};
   }
 
  private:
-  Link<Role> ends_{&ends_, &ends_};
+  ListHook<Role> ends_{&ends_, &ends_};
 };
 
 }  // namespace transom::comm

@@ -19,7 +19,7 @@ struct Address {
 };
 
 /// A receive, as the queues see it.
-struct Posting : Link<Posting> {
+struct Posting : ListHook<Posting> {
   int wanted_tag = any_tag;
   std::uint64_t order = 0;
 };
@@ -28,12 +28,12 @@ struct FromOneSource;
 struct FromAnySource;
 
 /// A message that came before its receive.
-struct Arrival : Link<FromOneSource>, Link<FromAnySource>, Pooled {
+struct Arrival : ListHook<FromOneSource>, ListHook<FromAnySource>, Pooled {
   Arrival(const Address &from, std::int64_t bytes) : from(from), bytes(bytes) {}
 
   void unlink() {
-    Link<FromOneSource>::unlink();
-    Link<FromAnySource>::unlink();
+    ListHook<FromOneSource>::unlink();
+    ListHook<FromAnySource>::unlink();
   }
 
   Address from;

@@ -20,10 +20,9 @@ using transport::Fragment;
 using transport::Urgency;
 using wire::Kind;
 
-/// All of it runs under the engine lock.
-class Protocol final : public transport::Receiver {
+class Matcher final : public transport::Receiver {
  public:
-  void send(Send &send) {
+  void send(Send &send) NEEDS_ENGINE_LOCK {
     const Address &to = send.address_;
     const std::int64_t bytes = send.buffer_.bytes();
     const bool is_eager = bytes <= peers_[to.peer].eager_limit && !send.is_synchronous_;
@@ -32,14 +31,14 @@ class Protocol final : public transport::Receiver {
     transmit(eager_header(to, bytes), send, send.buffer_);
   }
 
-  bool try_send(const Address &to, const Buffer &data) const {
+  bool try_send(const Address &to, const Buffer &data) const NEEDS_ENGINE_LOCK {
     if (to.peer == rank_ || data.bytes() > peers_[to.peer].eager_limit) return false;
     const wire::Basic header = eager_header(to, data.bytes());
     return transport::try_send({to.peer, transport::Protocol::matching, Urgency::normal, header},
                                data);
   }
 
-  void retract(Send &send) {
+  void retract(Send &send) NEEDS_ENGINE_LOCK {
     if (send.address_.peer != rank_) {
       tell(send.address_.peer, Urgency::urgent, about(Kind::retract, send));
     } else if (withdraw(send.address_, send.ticket_)) {
@@ -47,7 +46,7 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  void post(Receive &receive) {
+  void post(Receive &receive) NEEDS_ENGINE_LOCK {
     const Address &from = receive.address_;
     Lane &lane = lane_of(from.context, from.peer);
     if (Arrival *arrival = lane.find_arrival(from.tag)) {
@@ -59,13 +58,13 @@ class Protocol final : public transport::Receiver {
     ++posted_receives_;
   }
 
-  void unpost(Receive &receive) {
+  void unpost(Receive &receive) NEEDS_ENGINE_LOCK {
     receive.unlink();
     --posted_receives_;
   }
 
   /// The arrival is in no queue.
-  void consume(Receive &receive, Arrival *arrival) {
+  void consume(Receive &receive, Arrival *arrival) NEEDS_ENGINE_LOCK {
     const std::unique_ptr<Arrival> owner(arrival);
     receive.match(arrival->from, arrival->bytes);
     if (!arrival->is_eager()) {
@@ -79,7 +78,7 @@ class Protocol final : public transport::Receiver {
   }
 
   /// An offer stays, so that its sender can still cancel it.
-  void drop_eager_messages(const Lane &wildcard) {
+  void drop_eager_messages(const Lane &wildcard) NEEDS_ENGINE_LOCK {
     std::vector<Arrival *> eager;
     wildcard.all_arrived.for_each([&](Arrival &arrival) {
       if (arrival.is_eager()) eager.push_back(&arrival);
@@ -92,12 +91,12 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  void reset_peer(int peer) {
+  void reset_peer(int peer) NEEDS_ENGINE_LOCK {
     if (peer >= std::ssize(peers_)) peers_.resize(peer + 1);
     peers_[peer] = {};
   }
 
-  [[gnu::flatten]] void receive(const Fragment &fragment) override {
+  [[gnu::flatten]] void receive(const Fragment &fragment) override NEEDS_ENGINE_LOCK {
     const auto header = fragment.header_as<wire::Basic>();
     if (header.kind() == Kind::eager) [[likely]]
       return on_eager(header, fragment);
@@ -150,12 +149,12 @@ class Protocol final : public transport::Receiver {
     return {{kind}, bytes, send_ticket, receive_ticket};
   }
 
-  static void tell(int peer, Urgency urgency, const wire::Rendezvous &header) {
+  static void tell(int peer, Urgency urgency, const wire::Rendezvous &header) NEEDS_ENGINE_LOCK {
     transport::send({peer, transport::Protocol::matching, urgency, header});
   }
 
   template <class Header>
-  static void transmit(const Header &header, Send &send, const Buffer &data) {
+  static void transmit(const Header &header, Send &send, const Buffer &data) NEEDS_ENGINE_LOCK {
     transport::Envelope envelope(send.address_.peer, transport::Protocol::matching, Urgency::normal,
                                  header);
     envelope.granule = wire::granule;
@@ -179,32 +178,32 @@ class Protocol final : public transport::Receiver {
     return receive;
   }
 
-  void finish(Receive &receive) const {
+  void finish(Receive &receive) const NEEDS_ENGINE_LOCK {
     // The program gets a chance to post its next receive before the next message is looked at.
     transport::is_receiver_satisfied = posted_receives_ == 0;
     receive.complete();
   }
 
-  static Arrival &enqueue(Lane &lane, std::unique_ptr<Arrival> arrival) {
+  static Arrival &enqueue(Lane &lane, std::unique_ptr<Arrival> arrival) NEEDS_ENGINE_LOCK {
     lane.add(*arrival);
     arrival_count.store(arrival_count.load(std::memory_order_relaxed) + 1,
                         std::memory_order_release);
     return *arrival.release();
   }
 
-  void issue_ticket(Send &send) {
+  void issue_ticket(Send &send) NEEDS_ENGINE_LOCK {
     send.ticket_ = sends_.issue(send, send.address_.peer);
     send.is_offered_ = true;
   }
 
-  Send &redeem(std::uint32_t ticket, int peer) {
+  Send &redeem(std::uint32_t ticket, int peer) NEEDS_ENGINE_LOCK {
     Send &send = sends_.redeem(ticket, peer);
     send.is_offered_ = false;
     if (!readable_.empty()) readable_.erase(ticket);
     return send;
   }
 
-  [[gnu::noinline]] void offer(Send &send) {
+  [[gnu::noinline]] void offer(Send &send) NEEDS_ENGINE_LOCK {
     issue_ticket(send);
     const int peer = send.address_.peer;
     auto [registration, location] = make_readable(peer, send.buffer_);
@@ -214,7 +213,7 @@ class Protocol final : public transport::Receiver {
         {location.data(), std::ssize(location)});
   }
 
-  [[gnu::noinline]] void send_to_self(Send &send, bool is_eager) {
+  [[gnu::noinline]] void send_to_self(Send &send, bool is_eager) NEEDS_ENGINE_LOCK {
     const std::int64_t bytes = send.buffer_.bytes();
     if (!is_eager) {
       issue_ticket(send);
@@ -228,13 +227,13 @@ class Protocol final : public transport::Receiver {
     send.complete();
   }
 
-  static void copy(Receive &receive, Send &send) {
+  static void copy(Receive &receive, Send &send) NEEDS_ENGINE_LOCK {
     datatype::copy(receive.buffer_, send.buffer_, receive.stored_bytes_);
     receive.complete();
     send.complete();
   }
 
-  void on_eager(const wire::Basic &header, const Fragment &fragment) {
+  void on_eager(const wire::Basic &header, const Fragment &fragment) NEEDS_ENGINE_LOCK {
     const std::int64_t bytes = header.eager_bytes();
     check_length(fragment, bytes);
     Inflow inflow;
@@ -259,7 +258,8 @@ class Protocol final : public transport::Receiver {
     }
   }
 
-  [[gnu::noinline]] void on_control(const wire::Rendezvous &header, const Fragment &fragment) {
+  [[gnu::noinline]] void on_control(const wire::Rendezvous &header,
+                                    const Fragment &fragment) NEEDS_ENGINE_LOCK {
     const int peer = fragment.source;
     const Address from{header.basic.context, peer, header.basic.tag};
     if (header.bytes < 0) fail(ErrorClass::internal, "rank ", peer, " sent a negative length");
@@ -285,7 +285,7 @@ class Protocol final : public transport::Receiver {
   }
 
   void on_request_to_send(const Address &from, std::int64_t bytes, std::uint32_t ticket,
-                          std::span<const std::byte> location) {
+                          std::span<const std::byte> location) NEEDS_ENGINE_LOCK {
     Lane &lane = lane_of(from.context, from.peer);
     if (Receive *receive = take_receive(lane, from, bytes))
       return accept(*receive, ticket, location);
@@ -301,7 +301,7 @@ class Protocol final : public transport::Receiver {
   }
 
   static void read(Receive &receive, std::uint32_t send_ticket,
-                   std::span<const std::byte> location) {
+                   std::span<const std::byte> location) NEEDS_ENGINE_LOCK {
     const auto bytes = static_cast<std::size_t>(receive.stored_bytes_);
     auto *read = new RemoteRead(receive, send_ticket);
     if (receive.combiner_.kernel != nullptr) read->staged = PooledBytes(bytes);
@@ -309,7 +309,8 @@ class Protocol final : public transport::Receiver {
     if (start_remote_read(receive.matched_.peer, location, {to, bytes}, *read)) read->on_done();
   }
 
-  void accept(Receive &receive, std::uint32_t send_ticket, std::span<const std::byte> location) {
+  void accept(Receive &receive, std::uint32_t send_ticket,
+              std::span<const std::byte> location) NEEDS_ENGINE_LOCK {
     if (!location.empty() && receive.stored_bytes_ != 0 && receive.buffer_.type->is_dense())
       return read(receive, send_ticket, location);
     const int peer = receive.matched_.peer;
@@ -321,13 +322,13 @@ class Protocol final : public transport::Receiver {
     if (bytes == 0) receive.complete();
   }
 
-  void on_clear_to_send(int peer, const wire::Rendezvous &header) {
+  void on_clear_to_send(int peer, const wire::Rendezvous &header) NEEDS_ENGINE_LOCK {
     Send &send = redeem(header.send_ticket, peer);
     if (header.bytes == 0) return send.complete();
     transmit(plain(Kind::data, 0, 0, header.receive_ticket), send, send.buffer_);
   }
 
-  void on_data(const wire::Rendezvous &header, const Fragment &fragment) {
+  void on_data(const wire::Rendezvous &header, const Fragment &fragment) NEEDS_ENGINE_LOCK {
     Receive &receive = receives_.holder(header.receive_ticket, fragment.source);
     check_length(fragment, receive.message_bytes_);
     receive.store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
@@ -335,7 +336,7 @@ class Protocol final : public transport::Receiver {
   }
 
   /// Whether the offer was still unmatched.
-  static bool withdraw(const Address &from, std::uint32_t ticket) {
+  static bool withdraw(const Address &from, std::uint32_t ticket) NEEDS_ENGINE_LOCK {
     Arrival *arrival = lane_of(from.context, from.peer).arrived.find([=](const Arrival &each) {
       return !each.is_eager() && each.ticket == ticket;
     });
@@ -345,7 +346,7 @@ class Protocol final : public transport::Receiver {
     return true;
   }
 
-  void on_retracted(int peer, std::uint32_t ticket) {
+  void on_retracted(int peer, std::uint32_t ticket) NEEDS_ENGINE_LOCK {
     Send &send = redeem(ticket, peer);
     send.is_cancelled_ = true;
     send.complete();
@@ -356,7 +357,8 @@ class Protocol final : public transport::Receiver {
   }
 
   /// Makes room for an eager message that no receive awaits.
-  [[gnu::noinline]] Arrival &keep(Lane &lane, const Address &from, std::int64_t bytes) {
+  [[gnu::noinline]] Arrival &keep(Lane &lane, const Address &from,
+                                  std::int64_t bytes) NEEDS_ENGINE_LOCK {
     auto arrival = std::make_unique<Arrival>(from, bytes);
     arrival->data = PooledBytes(bytes);
     kept_bytes_ += footprint(*arrival);
@@ -368,20 +370,20 @@ class Protocol final : public transport::Receiver {
     return enqueue(lane, std::move(arrival));
   }
 
-  void release_room(const Arrival &arrival) {
+  void release_room(const Arrival &arrival) NEEDS_ENGINE_LOCK {
     kept_bytes_ -= footprint(arrival);
     if (paused_by_us_.empty() || kept_bytes_ > settings::unexpected_bytes.value() / 2) return;
     for (const int peer : paused_by_us_) pause(peer, false);
     paused_by_us_.clear();
   }
 
-  void pause(int peer, bool is_paused) {
+  void pause(int peer, bool is_paused) NEEDS_ENGINE_LOCK {
     peers_[peer].is_paused_by_us = is_paused;
     if (peer == rank_) return set_paused(peer, is_paused);
     tell(peer, Urgency::normal, plain(is_paused ? Kind::pause : Kind::resume));
   }
 
-  void set_paused(int peer, bool is_paused) {
+  void set_paused(int peer, bool is_paused) NEEDS_ENGINE_LOCK {
     peers_[peer].eager_limit = is_paused ? -1 : Peer{}.eager_limit;
   }
 
@@ -399,12 +401,12 @@ class Protocol final : public transport::Receiver {
 namespace {
 
 /// Never destroyed, since a program may call MPI from its own exit handlers.
-Protocol *protocol = nullptr;
+Matcher *protocol = nullptr;
 
 }  // namespace
 
 void start_protocol() {
-  protocol = new Protocol;
+  protocol = new Matcher;
   transport::set_receiver(transport::Protocol::matching, *protocol);
 }
 

@@ -20,7 +20,7 @@ constexpr std::int64_t least_uncached_read_bytes = 256 << 10;
 ReadableData make_readable(int peer, const datatype::Buffer &data) {
   const std::int64_t bytes = data.bytes();
   if (!rdma::may_have_adapter() || !data.type->is_dense() || bytes < least_read_bytes ||
-      bytes < rdma::least_bytes(peer, rdma::Operation::Kind::get) ||
+      bytes < rdma::least_bytes(peer, rdma::WorkRequest::Kind::get) ||
       (bytes < least_uncached_read_bytes && !memory::Watch::is_possible())) {
     return {};
   }
@@ -41,7 +41,7 @@ bool start_remote_read(int peer, std::span<const std::byte> location, std::span<
   if (location.size() < sizeof address || !rdma::is_connected(peer))
     fail(ErrorClass::internal, "rank ", peer, " offers data that cannot be read");
   std::memcpy(&address, location.data(), sizeof address);
-  return rdma::start({.kind = rdma::Operation::Kind::get,
+  return rdma::start({.kind = rdma::WorkRequest::Kind::get,
                       .peer = peer,
                       .local = to,
                       .remote_address = address,

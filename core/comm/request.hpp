@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "transport/engine_lock.hpp"
+
 namespace transom::comm {
 
 /// An operation that may finish after the call that starts it.
@@ -15,8 +17,8 @@ class Request {
   virtual ~Request() = default;
 
   bool is_complete() const { return complete_.load(std::memory_order_acquire); }
-  /// Needs the engine lock. Another thread may destroy the request as soon as this is called.
-  virtual void complete() { complete_.store(true, std::memory_order_release); }
+  /// Another thread may destroy the request as soon as this is called.
+  virtual void complete() NEEDS_ENGINE_LOCK { complete_.store(true, std::memory_order_release); }
   /// Call it without the engine lock.
   void wait() const {
     if (!is_complete()) wait_for_completion();

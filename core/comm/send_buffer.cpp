@@ -17,7 +17,7 @@ class SendBuffer::Message final : public Send, public Entry, public Pooled {
           std::int64_t bytes)
       : Send(nullptr, to, {data.data(), bytes}), owner_(std::move(owner)), data_(std::move(data)) {}
 
-  void complete() override {
+  void complete() override NEEDS_ENGINE_LOCK {
     unlink();
     owner_->used_bytes_ -= buffer().bytes() + overhead_bytes;
     owner_->complete_flushes();

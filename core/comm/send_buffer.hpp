@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "comm/transfers.hpp"
+#include "transport/engine_lock.hpp"
 
 namespace transom::comm {
 
@@ -32,14 +33,14 @@ class SendBuffer : public std::enable_shared_from_this<SendBuffer> {
 
  private:
   /// A message, or a flush that waits for the messages before it.
-  struct Entry : Link<Entry> {
+  struct Entry : ListHook<Entry> {
     bool is_flush = false;
   };
   class Message;
   class Flush;
 
   bool try_reserve(std::int64_t bytes);
-  void complete_flushes();
+  void complete_flushes() NEEDS_ENGINE_LOCK;
 
   // All under the engine lock.
   Space space_;

@@ -14,13 +14,13 @@ namespace transom::comm {
 
 using datatype::Buffer;
 
-class Protocol;
+class Matcher;
 
 /// It can start again once it is complete.
-class Transfer : public Request {
+class MessageEnd : public Request {
  public:
   /// The communicator only serves reports, and may be null.
-  Transfer(const Communicator *communicator, const Address &address, const Buffer &buffer)
+  MessageEnd(const Communicator *communicator, const Address &address, const Buffer &buffer)
       : communicator_(communicator), address_(address), buffer_(buffer) {}
 
   const Address &address() const { return address_; }
@@ -34,24 +34,24 @@ class Transfer : public Request {
   bool is_cancelled_ = false;
 };
 
-class Send : public Transfer, transport::SendObserver {
+class Send : public MessageEnd, transport::SendObserver {
  public:
   /// A synchronous send completes only once a receive has matched it.
   Send(const Communicator *communicator, const Address &to, const Buffer &data,
        bool is_synchronous = false)
-      : Transfer(communicator, to, data), is_synchronous_(is_synchronous) {}
+      : MessageEnd(communicator, to, data), is_synchronous_(is_synchronous) {}
 
-  /// Both need the engine lock. A message whose data has begun to leave is not cancelled.
-  void start();
-  void cancel();
+  /// A message whose data has begun to leave is not cancelled.
+  void start() NEEDS_ENGINE_LOCK;
+  void cancel() NEEDS_ENGINE_LOCK;
 
   std::string subject() const override;
   std::vector<int> needed_ranks() const override;
 
  private:
-  friend Protocol;
+  friend Matcher;
 
-  void on_sent() override { complete(); }
+  void on_sent() override NEEDS_ENGINE_LOCK { complete(); }
 
   bool is_synchronous_;
   /// While it waits for its receive.
@@ -66,17 +66,16 @@ struct Combiner {
   const std::byte *operand = nullptr;
 };
 
-class Receive : public Transfer, Posting {
+class Receive : public MessageEnd, Posting {
  public:
   Receive(const Communicator *communicator, const Address &from, const Buffer &buffer,
           const Combiner &combiner = {})
-      : Transfer(communicator, from, buffer), combiner_(combiner) {}
+      : MessageEnd(communicator, from, buffer), combiner_(combiner) {}
 
-  /// All three need the engine lock.
-  void start();
+  void start() NEEDS_ENGINE_LOCK;
   /// Receives, and deletes, a message that a matched probe took out of its queue.
-  void start(Arrival *arrival);
-  void cancel();
+  void start(Arrival *arrival) NEEDS_ENGINE_LOCK;
+  void cancel() NEEDS_ENGINE_LOCK;
 
   // Once complete.
   const Address &matched() const { return matched_; }
@@ -90,7 +89,7 @@ class Receive : public Transfer, Posting {
   void check() const override;
 
  private:
-  friend Protocol;
+  friend Matcher;
 
   void match(const Address &from, std::int64_t bytes);
   /// Drops what does not fit.

@@ -30,7 +30,7 @@ struct MappedSpan {
 /// Leads nowhere, and spares the fast path a test for null.
 extern const MappedSpan no_span;
 
-/// What an origin knows of one target's regions. Everything here needs the engine lock.
+/// What an origin knows of one target's regions.
 class Directory {
  public:
   struct Entry {
@@ -55,11 +55,11 @@ class Directory {
       : current_(current), peer_(peer), own_base_(own_base) {}
 
   /// Replaces whatever the range overlaps.
-  void learn(Entry entry);
+  void learn(Entry entry) NEEDS_ENGINE_LOCK;
   /// The region that holds a byte, unless it is unknown or is known to be detached.
-  const Entry *find(std::int64_t offset);
+  const Entry *find(std::int64_t offset) NEEDS_ENGINE_LOCK;
   /// Its owner has said that the region which holds this byte may be gone.
-  void forget_region(std::int64_t offset);
+  void forget_region(std::int64_t offset) NEEDS_ENGINE_LOCK;
 
  private:
   using Entries = std::map<std::int64_t, Entry>;

@@ -79,8 +79,10 @@ Region *Exposure::region_holding(Range range) {
 
 bool Exposure::holds_each_run(std::int64_t offset, std::int64_t count,
                               const datatype::Datatype &type) {
-  return is_covered(offset, count, type,
-                    [&](std::int64_t byte) { return describe_region_at(byte).range; });
+  return is_covered(offset, count, type, [&](std::int64_t byte) {
+    transport::assume_engine_lock();
+    return describe_region_at(byte).range;
+  });
 }
 
 bool Exposure::holds_both_ends(Range range) {
@@ -95,17 +97,16 @@ RegionAnswer Exposure::describe_region_at(std::int64_t offset) {
 }
 
 RouteReport Exposure::report() const {
-  if (regions_.empty()) return {Region::Route::messaged, "no memory is attached"};
+  if (regions_.empty()) return {Region::Mapped::none, "no memory is attached"};
   const Region *worst = &regions_.begin()->second;
   std::size_t mapped = 0;
   for (const auto &[first, region] : regions_) {
-    if (region.route() < worst->route()) worst = &region;
-    mapped += region.route() != Region::Route::messaged ? 1 : 0;
+    if (region.mapped() < worst->mapped()) worst = &region;
+    mapped += region.mapped() != Region::Mapped::none ? 1 : 0;
   }
-  if (mapped == 0 || mapped == regions_.size()) return {worst->route(), worst->reason()};
-  return {
-      Region::Route::partly_mapped,
-      text(mapped, " of ", regions_.size(), " regions are mapped; for another, ", worst->reason())};
+  if (mapped == 0 || mapped == regions_.size()) return {worst->mapped(), worst->reason()};
+  return {Region::Mapped::part, text(mapped, " of ", regions_.size(),
+                                     " regions are mapped; for another, ", worst->reason())};
 }
 
 }  // namespace transom::rma

@@ -14,28 +14,29 @@
 namespace transom::rma {
 
 struct RouteReport {
-  Region::Route route;
+  Region::Mapped mapped;
   std::string reason;
 };
 
-/// All of this rank's memory in one window. Everything here needs the engine lock.
+/// All of this rank's memory in one window.
 class Exposure {
  public:
   /// The base is the address of byte 0, which is null in a dynamic window.
   Exposure(void *base, bool may_adopt) : base_(address_of(base)), may_adopt_(may_adopt) {}
 
   /// The one region of a window that is not dynamic.
-  Region &expose(std::int64_t size, RegionRecord &record);
-  void attach(const void *address, std::int64_t size);
-  void detach(const void *address);
+  Region &expose(std::int64_t size, RegionRecord &record) NEEDS_ENGINE_LOCK;
+  void attach(const void *address, std::int64_t size) NEEDS_ENGINE_LOCK;
+  void detach(const void *address) NEEDS_ENGINE_LOCK;
 
   std::byte *address_at(std::int64_t offset) const { return pointer_to(base_ + offset); }
-  Region *region_holding(Range range);
+  Region *region_holding(Range range) NEEDS_ENGINE_LOCK;
   /// For a target buffer that no single region holds.
-  bool holds_each_run(std::int64_t offset, std::int64_t count, const datatype::Datatype &type);
-  bool holds_both_ends(Range range);
-  RegionAnswer describe_region_at(std::int64_t offset);
-  RouteReport report() const;
+  bool holds_each_run(std::int64_t offset, std::int64_t count,
+                      const datatype::Datatype &type) NEEDS_ENGINE_LOCK;
+  bool holds_both_ends(Range range) NEEDS_ENGINE_LOCK;
+  RegionAnswer describe_region_at(std::int64_t offset) NEEDS_ENGINE_LOCK;
+  RouteReport report() const NEEDS_ENGINE_LOCK;
 
  private:
   struct Slot {

@@ -61,10 +61,10 @@ Region::Region(std::uint64_t base, Range range, RegionRecord &record, std::uint6
   }
 }
 
-Region::Route Region::route() const {
-  if (range_.is_empty()) return Route::mapped;
-  if (export_.revocation() != nullptr || offered_.bytes() == 0) return Route::messaged;
-  return offered_.bytes() == range_.size() ? Route::mapped : Route::partly_mapped;
+Region::Mapped Region::mapped() const {
+  if (range_.is_empty()) return Mapped::all;
+  if (export_.revocation() != nullptr || offered_.bytes() == 0) return Mapped::none;
+  return offered_.bytes() == range_.size() ? Mapped::all : Mapped::part;
 }
 
 Range Region::chunks_under(Range touched) const {
@@ -98,7 +98,7 @@ void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) 
 }
 
 void Region::adopt_now() {
-  if (!may_adopt_ || route() == Route::mapped) return;
+  if (!may_adopt_ || mapped() == Mapped::all) return;
   wanted_.add(range_);
   begin_plan(wanted_.parts());
   while (take_step()) {

@@ -14,7 +14,7 @@ namespace transom::rma {
 /// arrive for it, everything here needs the engine lock.
 class Region {
  public:
-  enum class Route { messaged, partly_mapped, mapped };
+  enum class Mapped { none, part, all };
 
   /// `base` is the address of the window's byte 0. At its end nobody may be using it any more, and
   /// memory::return_unused_pages() should follow.
@@ -25,7 +25,7 @@ class Region {
   RegionRecord &record() const { return record_; }
   std::uint64_t record_offset() const { return record_offset_; }
   std::uint64_t serial() const { return serial_; }
-  Route route() const;
+  Mapped mapped() const;
   const char *reason() const { return export_.revocation() ? export_.revocation() : reason_; }
   /// Where it lay in the host's file at the start if Transom made the memory, or else zero.
   std::uint64_t permanent_offset() const { return permanent_offset_; }

@@ -76,8 +76,8 @@ RouteReport Window::report_route() {
   RouteReport report = exposure_->report();
   if (members_->are_all_neighbours()) return report;
   if (members_->neighbours.size() == 1)
-    return {Region::Route::messaged, "no other rank shares memory with this one"};
-  if (report.route == Region::Route::mapped) report.route = Region::Route::partly_mapped;
+    return {Region::Mapped::none, "no other rank shares memory with this one"};
+  if (report.mapped == Region::Mapped::all) report.mapped = Region::Mapped::part;
   report.reason += "; the ranks of other hosts use the network";
   return report;
 }

@@ -26,6 +26,6 @@ class Channel {
 };
 
 /// Gives a fragment to the receiver of its protocol.
-void deliver(Protocol protocol, const Fragment &fragment);
+void deliver(Protocol protocol, const Fragment &fragment) NEEDS_ENGINE_LOCK;
 
 }  // namespace transom::transport

@@ -18,7 +18,7 @@ constexpr std::chrono::milliseconds pause_after_hang_up{5};
 
 ForeignProcess &foreign(int peer) { return *state->table[peer].foreign; }
 
-void tell(int peer, DepartureHeader::Kind kind, std::uint64_t number = 0) {
+void tell(int peer, DepartureHeader::Kind kind, std::uint64_t number = 0) NEEDS_ENGINE_LOCK {
   const DepartureHeader header{kind, number};
   send({peer, Protocol::departure, Urgency::normal, header});
 }
@@ -243,6 +243,7 @@ void hold_connection(int peer) {
 }
 
 void release_connection(int peer) {
+  assume_engine_lock();
   if (peer >= state->size) state->connections.release(peer);
 }
 

@@ -8,6 +8,7 @@
 
 #include "memory/shared_file.hpp"
 #include "transport/departures.hpp"
+#include "transport/engine_lock.hpp"
 #include "transport/host.hpp"
 #include "transport/lifelines.hpp"
 #include "transport/processes.hpp"
@@ -44,12 +45,14 @@ struct ForeignProcess {
   NeighbourJob *job = nullptr;
 };
 
-/// The life of foreign processes in the table. Everything here needs the engine lock.
+/// The life of foreign processes in the table.
 class Connections {
  public:
-  bool has_neighbour(std::uint64_t job) const { return neighbours_.contains(job); }
+  bool has_neighbour(std::uint64_t job) const NEEDS_ENGINE_LOCK {
+    return neighbours_.contains(job);
+  }
   /// One of its processes must be added under the same lock.
-  void add_neighbour(std::uint64_t job, std::unique_ptr<NeighbourJob> &neighbour);
+  void add_neighbour(std::uint64_t job, std::unique_ptr<NeighbourJob> &neighbour) NEEDS_ENGINE_LOCK;
 
   struct Added {
     int peer;
@@ -57,34 +60,34 @@ class Connections {
     bool is_new;
   };
   /// Counts an introduction, and holds the process once. The card is that of its network channel.
-  Added add(ProcessName name, int host, int local_rank, std::string_view card);
+  Added add(ProcessName name, int host, int local_rank, std::string_view card) NEEDS_ENGINE_LOCK;
   /// Undoes add(), for an introduction that has failed on both sides.
-  void withdraw(int peer);
-  void release(int peer);
+  void withdraw(int peer) NEEDS_ENGINE_LOCK;
+  void release(int peer) NEEDS_ENGINE_LOCK;
   /// Frees the numbers of processes whose last pins have gone since they disconnected.
-  void remove_lingering();
+  void remove_lingering() NEEDS_ENGINE_LOCK;
 
   /// Whether it is foreign, and will send nothing more.
-  bool has_left(int peer) const;
-  void receive(int peer, const DepartureHeader &header);
+  bool has_left(int peer) const NEEDS_ENGINE_LOCK;
+  void receive(int peer, const DepartureHeader &header) NEEDS_ENGINE_LOCK;
 
   /// Tells the connected processes that this one has called MPI_Finalize.
-  void begin_leaving();
+  void begin_leaving() NEEDS_ENGINE_LOCK;
   /// Says goodbye to each of them once it is leaving too. Call it without the lock.
-  void leave();
+  void leave() WITHOUT_ENGINE_LOCK;
 
   /// Ends with the engine. It is made without the lock, before the first neighbour is added.
   std::unique_ptr<Lifelines> lifelines;
   static void on_hang_up(std::uint64_t job);
 
  private:
-  void say_goodbye(int peer);
-  void lose(int peer);
-  bool try_remove(int peer);
-  void settle(int peer);
-  void recount_processors() const;
-  int find_abandoned_peer(std::uint64_t job) const;
-  void wait_for_each(bool (*is_done)(int peer), const char *subject);
+  void say_goodbye(int peer) NEEDS_ENGINE_LOCK;
+  void lose(int peer) NEEDS_ENGINE_LOCK;
+  bool try_remove(int peer) NEEDS_ENGINE_LOCK;
+  void settle(int peer) NEEDS_ENGINE_LOCK;
+  void recount_processors() const NEEDS_ENGINE_LOCK;
+  int find_abandoned_peer(std::uint64_t job) const NEEDS_ENGINE_LOCK;
+  void wait_for_each(bool (*is_done)(int peer), const char *subject) WITHOUT_ENGINE_LOCK;
 
   std::map<ProcessName, int> peers_;
   std::map<int, ForeignProcess> processes_;

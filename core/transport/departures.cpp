@@ -10,7 +10,7 @@ namespace {
 using Kind = DepartureHeader::Kind;
 
 /// Dropped if there is no room, since a held answer could outlast its asker and block our exit.
-void answer(int peer, Departures::Question question) {
+void answer(int peer, Departures::Question question) NEEDS_ENGINE_LOCK {
   const DepartureHeader header{Kind::answer, question};
   try_send({peer, Protocol::departure, Urgency::normal, header}, {});
 }

@@ -34,22 +34,22 @@ inline bool is_goodbye(Protocol protocol, std::span<const std::byte> header) {
 
 /// Learns that a peer has called MPI_Finalize. The answer to a question comes only then, and after
 /// all else that the peer has sent or has done about our earlier messages. So whatever still awaits
-/// that peer will wait for ever. Everything here needs the engine lock.
+/// that peer will wait for ever.
 class Departures final : public Receiver {
  public:
   using Question = std::uint64_t;
 
-  Question ask(int peer);
-  bool is_answered(int peer, Question question) const;
+  Question ask(int peer) NEEDS_ENGINE_LOCK;
+  bool is_answered(int peer, Question question) const NEEDS_ENGINE_LOCK;
   void forget(int peer);
 
   /// This rank will start no more communication.
-  void begin_leaving();
+  void begin_leaving() NEEDS_ENGINE_LOCK;
   bool is_leaving() const { return stage_ != Stage::working; }
   /// All ranks are leaving, and their channels may be closed.
-  void end_leaving() { stage_ = Stage::gone; }
+  void end_leaving() NEEDS_ENGINE_LOCK { stage_ = Stage::gone; }
 
-  void receive(const Fragment &fragment) override;
+  void receive(const Fragment &fragment) override NEEDS_ENGINE_LOCK;
 
  private:
   enum class Stage { working, leaving, gone };

@@ -70,9 +70,10 @@ memory::SharedFile &file_of(int peer) {
   return peer < state->size ? memory::host_file::own() : state->table[peer].foreign->job->file;
 }
 
-EngineLock::EngineLock() { engine_mutex.lock(); }
+// The analysis knows the lock only as a name, and not the mutex behind it.
+EngineLock::EngineLock() TRANSOM_THREAD_SAFETY(no_thread_safety_analysis) { engine_mutex.lock(); }
 
-EngineLock::~EngineLock() {
+EngineLock::~EngineLock() TRANSOM_THREAD_SAFETY(no_thread_safety_analysis) {
   engine_mutex.unlock();
   // A thread takes the lock after it announces a sleep, so no fence is needed here.
   if (state != nullptr) state->host.own_mailbox().waiters.ring();

@@ -27,13 +27,14 @@ memory::SharedFile &file_of(int peer);
 
 void set_receiver(Protocol protocol, Receiver &receiver);
 
-/// Needs the lock, and never waits. Returns true if the data has been read, and then does not call
+/// Never waits. Returns true if the data has been read, and then does not call
 /// the observer. Without an observer, what cannot leave at once is copied.
-bool send(const Envelope &envelope, const datatype::Buffer &data, SendObserver *observer = nullptr);
-void send(const Envelope &envelope);
-/// Needs the lock. Sends all of the message at once, or returns false and does nothing, as it
+bool send(const Envelope &envelope, const datatype::Buffer &data,
+          SendObserver *observer = nullptr) NEEDS_ENGINE_LOCK;
+void send(const Envelope &envelope) NEEDS_ENGINE_LOCK;
+/// Sends all of the message at once, or returns false and does nothing, as it
 /// always does above undivided_bytes.
-bool try_send(const Envelope &envelope, const datatype::Buffer &data);
+bool try_send(const Envelope &envelope, const datatype::Buffer &data) NEEDS_ENGINE_LOCK;
 
 /// Work that advances only on the program's threads, without the lock, whenever one waits or polls:
 /// a non-blocking collective, which may call a user's operation.
@@ -56,7 +57,7 @@ bool wants_poll();
 
 /// One round of progress, for calls such as MPI_Test. Call it without the lock. A caller that is
 /// waiting in a loop may have to give up its core.
-void poll(bool is_waiting = true);
+void poll(bool is_waiting = true) WITHOUT_ENGINE_LOCK;
 
 /// Lists peers of which each must still make an MPI call before a wait can end. It runs with the
 /// lock held, and only once the wait is long.
@@ -68,13 +69,13 @@ inline constexpr auto no_needed_ranks = [] { return std::vector<int>(); };
 /// lock. `subject` says what is awaited, such as "a message from rank 1 with tag 7", and runs only
 /// once the wait is long.
 void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
-                NeededRanks needed = no_needed_ranks);
+                NeededRanks needed = no_needed_ranks) WITHOUT_ENGINE_LOCK;
 
 /// Is told how long a wait has lasted, and returns how soon it wants to be told again. It runs on
 /// the waiting thread, without the lock.
 using Review = FunctionRef<Nanoseconds(Nanoseconds)>;
 void wait_and_review(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
-                     Review review);
+                     Review review) WITHOUT_ENGINE_LOCK;
 
 /// For a mistake of the program's that no call can return from.
 [[noreturn]] void end_job(std::string_view cause);
@@ -82,14 +83,14 @@ void wait_and_review(FunctionRef<bool()> condition, FunctionRef<std::string()> s
 /// Work that any thread retries, with the lock held, for as long as it is pending.
 class Service {
  public:
-  virtual void serve() = 0;
+  virtual void serve() NEEDS_ENGINE_LOCK = 0;
 
  protected:
   ~Service() = default;
 };
 
-/// Needs the lock. Null means that nothing is pending.
-void set_pending_service(Service *service);
+/// Null means that nothing is pending.
+void set_pending_service(Service *service) NEEDS_ENGINE_LOCK;
 
 /// For conditions in shared memory: makes a rank of this host check what it waits for again. The
 /// write that made the condition true must be sequentially consistent.

@@ -23,8 +23,7 @@ class LongWait {
 
   /// Before each sleep. Returns how long that may last.
   Nanoseconds review();
-  /// Needs the engine lock.
-  std::optional<int> find_departed() const;
+  std::optional<int> find_departed() const NEEDS_ENGINE_LOCK;
   [[noreturn]] void end_job(int departed) const;
 
  private:

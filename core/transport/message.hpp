@@ -72,7 +72,7 @@ struct Fragment {
 /// send. They must not wait or run the user's code, and an exception from one ends the job.
 class Receiver {
  public:
-  virtual void receive(const Fragment &fragment) = 0;
+  virtual void receive(const Fragment &fragment) NEEDS_ENGINE_LOCK = 0;
 
  protected:
   ~Receiver() = default;
@@ -85,7 +85,7 @@ inline bool is_receiver_satisfied = false;
 class SendObserver {
  public:
   /// The engine has finished reading the data of one message.
-  virtual void on_sent() = 0;
+  virtual void on_sent() NEEDS_ENGINE_LOCK = 0;
 
  protected:
   ~SendObserver() = default;

@@ -16,7 +16,7 @@ class Outbox {
  public:
   /// As transport::send().
   bool send(Channel &channel, const Envelope &envelope, const datatype::Buffer &data,
-            SendObserver *observer) {
+            SendObserver *observer) NEEDS_ENGINE_LOCK {
     std::int64_t offset = 0;
     if (!holds_any_for(envelope.peer) && channel.send(envelope, data, offset)) [[likely]] {
       return true;
@@ -28,7 +28,7 @@ class Outbox {
   bool holds_any_for(int peer) const { return !queues_.empty() && queues_.contains(peer); }
 
   /// Returns true if anything left.
-  bool drain();
+  bool drain() NEEDS_ENGINE_LOCK;
 
   /// Needs no lock.
   bool is_empty() const { return is_empty_.load(std::memory_order_relaxed); }
@@ -51,7 +51,7 @@ class Outbox {
 
   void hold(Channel &channel, const Envelope &envelope, const datatype::Buffer &data,
             std::int64_t offset, SendObserver *observer);
-  bool drain(int peer);
+  bool drain(int peer) NEEDS_ENGINE_LOCK;
 
   std::unordered_map<int, Queue, std::hash<int>, std::equal_to<>,
                      PoolAllocator<std::pair<const int, Queue>>>

@@ -18,8 +18,8 @@ namespace {
 constexpr Nanoseconds nap = std::chrono::microseconds(250);
 constexpr unsigned idle_polls_before_chasing = 32;
 
-/// Needs the lock. Returns true if anything moved.
-bool serve() noexcept {
+/// Returns true if anything moved.
+bool serve() noexcept NEEDS_ENGINE_LOCK {
   try {
     bool has_moved = state->shared.poll();
     if (state->network) {
@@ -42,6 +42,7 @@ bool has_work() {
 
 bool try_serve() {
   if (!has_work() || !engine_mutex.try_lock()) return false;
+  assume_engine_lock();
   if (state->watcher) state->watcher->note_poll();
   const bool has_moved = serve();
   engine_mutex.unlock();
@@ -67,6 +68,7 @@ bool is_any_task_ready() {
 /// Returns true if the caller may only nap.
 bool chase() {
   const std::lock_guard guard(engine_mutex);
+  assume_engine_lock();
   return state->shared.chase() || state->service.load(std::memory_order_relaxed) != nullptr;
 }
 
@@ -76,9 +78,11 @@ bool sleep_unless(FunctionRef<bool()> condition, LongWait &wait, Nanoseconds lon
   Doorbell &bell = state->host.own_mailbox().waiters;
   const auto ticket = bell.prepare();
   const bool may_only_nap = chase();
-  std::unique_lock guard(engine_mutex);
-  const std::optional<int> departed = wait.find_departed();
-  guard.unlock();
+  const std::optional<int> departed = [&] {
+    const std::lock_guard guard(engine_mutex);
+    assume_engine_lock();
+    return wait.find_departed();
+  }();
   if (condition() || is_any_task_ready() || state->host.own_mailbox().ring.front() != nullptr) {
     bell.cancel();
     return true;
@@ -99,6 +103,7 @@ void run_progress_thread(Mailbox &mailbox) {
     bool has_service = false;
     {
       const std::lock_guard guard(engine_mutex);
+      assume_engine_lock();
       if (state->is_stopping) return mailbox.progress_thread.cancel();
       has_moved = serve();
       if (state->watcher) state->watcher->keep_armed();

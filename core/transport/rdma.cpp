@@ -103,8 +103,8 @@ bool may_have_adapter() {
   return has_one;
 }
 
-std::int64_t least_bytes(int peer, Operation::Kind kind) {
-  const bool is_get = kind != Operation::Kind::put;
+std::int64_t least_bytes(int peer, WorkRequest::Kind kind) {
+  const bool is_get = kind != WorkRequest::Kind::put;
   if ((is_get && !may_have_adapter()) || host_of(peer) == host_of(state->rank) ||
       !instance().suits(peer) || (is_get && !device()->traits().can_get)) {
     return INT64_MAX;
@@ -143,13 +143,13 @@ std::uint64_t count_replacements() { return memory::Watch::count_invalidations()
 
 RemoteKey unpack_key(std::span<const std::byte> packed) { return device()->unpack_key(packed); }
 
-bool start(const Operation &operation, Observer &observer) {
+bool start(const WorkRequest &operation, Observer &observer) {
   const std::size_t bytes = operation.local.size();
   const bool is_long = bytes > device()->traits().most_copied_bytes;
   std::shared_ptr<PinnedPages> pages;
   if (is_long && pins_pages() && (bytes >= least_uncached_bytes || memory::Watch::is_possible()))
     pages = instance().cache->find_or_register(operation.local);
-  if (operation.kind != Operation::Kind::flush) counters::rdma_transfers.add();
+  if (operation.kind != WorkRequest::Kind::flush) counters::rdma_transfers.add();
   void *handle = pages ? pages->handle() : nullptr;
   if (device()->start(operation, handle, std::move(pages), observer)) return true;
   // Somebody may await its end while this rank makes no call.

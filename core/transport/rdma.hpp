@@ -24,7 +24,7 @@ class Registration {
   virtual bool is_stale() const = 0;
 };
 
-struct Operation {
+struct WorkRequest {
   enum class Kind : std::uint8_t { put, get, fetch_add, compare_swap, flush };
 
   Kind kind;
@@ -55,7 +55,7 @@ inline constexpr std::int64_t least_socket_bytes = 512 << 10;
 /// If not, only puts of that size can gain.
 bool may_have_adapter();
 /// From what size such an operation on this peer costs less than a message. It may be INT64_MAX.
-std::int64_t least_bytes(int peer, Operation::Kind kind) NEEDS_ENGINE_LOCK;
+std::int64_t least_bytes(int peer, WorkRequest::Kind kind) NEEDS_ENGINE_LOCK;
 /// Whether the adapter that leads to this peer has atomics. They then reach this host's ranks too.
 bool offers_atomics(int peer) NEEDS_ENGINE_LOCK;
 
@@ -75,7 +75,7 @@ RemoteKey unpack_key(std::span<const std::byte> packed) NEEDS_ENGINE_LOCK;
 
 /// On a connected peer. Returns true if the operation has ended, and then does not call the
 /// observer.
-bool start(const Operation &operation, Observer &observer) NEEDS_ENGINE_LOCK;
+bool start(const WorkRequest &operation, Observer &observer) NEEDS_ENGINE_LOCK;
 
 // For the engine.
 void start_listening();

@@ -25,7 +25,7 @@ class SharedChannel final : public Channel {
 
   bool send(const Envelope &envelope, const datatype::Buffer &data, std::int64_t &offset) override;
   void set_blocked(int peer, bool is_blocked) override;
-  bool poll() override;
+  bool poll() override NEEDS_ENGINE_LOCK;
 
   /// Called once a wait has gone on for a while: wakes the peers that may be holding it up. Returns
   /// true if it must be called again, so that the caller may only nap.

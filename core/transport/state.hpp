@@ -69,8 +69,8 @@ struct State {
 /// Never destroyed: the progress thread still runs if the program exits without MPI_Finalize.
 extern State *state;
 
-/// One round of progress. Needs the lock. Returns true if anything moved.
-bool serve_channels() noexcept;
+/// One round of progress. Returns true if anything moved.
+bool serve_channels() noexcept NEEDS_ENGINE_LOCK;
 
 /// In the library's own data, so that adopting the program's pages never moves it.
 extern SpinLock engine_mutex;

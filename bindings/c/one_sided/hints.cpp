@@ -44,9 +44,9 @@ void take_hints(WinObject &win, const InfoObject &info, bool is_new) {
   win.window.forbid_locks(win.hints.get_boolean("no_locks").value_or(false));
 }
 
-const char *name_of(rma::Region::Route route) {
-  if (route == rma::Region::Route::partly_mapped) return "mixed";
-  return route == rma::Region::Route::mapped ? "mapped" : "messaged";
+const char *name_of(rma::Region::Mapped mapped) {
+  if (mapped == rma::Region::Mapped::part) return "mixed";
+  return mapped == rma::Region::Mapped::all ? "mapped" : "messaged";
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ void win_get_info(WinObject &win, MPI_Info *info_used) {
   const rma::RouteReport report = win.window.report_route();
   info.set("mpi_memory_alloc_kinds", memory_kinds);
   if (win.window.is_marked()) info.set("transom_other_byte_order", "true");
-  info.set("transom_route", name_of(report.route));
+  info.set("transom_route", name_of(report.mapped));
   info.set("transom_route_reason", report.reason);
   *info_used = publish_info(std::move(info));
 }

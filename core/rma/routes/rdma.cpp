@@ -7,7 +7,7 @@
 namespace transom::rma {
 namespace {
 
-using Kind = transport::rdma::Operation::Kind;
+using Kind = transport::rdma::WorkRequest::Kind;
 
 /// Up to this size, a message costs less than waiting for a lock, a key or a flush.
 constexpr std::int64_t most_hasty_bytes = 32 << 10;

@@ -18,7 +18,7 @@ std::byte *bytes_of(std::uint64_t &word) { return reinterpret_cast<std::byte *>(
 
 /// Returns false if the adapter cannot reach this element, as every origin then finds.
 bool RdmaRoute::try_atomic(Target &target, std::int64_t offset,
-                           transport::rdma::Operation operation, std::byte *result) {
+                           transport::rdma::WorkRequest operation, std::byte *result) {
   const Transfer word{Action::get, target.rank, 0, word_bytes, &datatype::byte_type()};
   const Place place{offset, {offset, offset + word_bytes}};
   for (int waits = 0;; ++waits) {
@@ -54,7 +54,7 @@ bool RdmaRoute::try_atomic(Target &target, std::int64_t offset,
 
 bool RdmaRoute::try_update(Target &target, const Transfer &transfer, const Element &element) {
   using datatype::Operation;
-  using Kind = transport::rdma::Operation::Kind;
+  using Kind = transport::rdma::WorkRequest::Kind;
   const auto add = [&](std::uint64_t operand, std::byte *result) {
     return try_atomic(target, element.offset, {.kind = Kind::fetch_add, .operand = operand},
                       result);

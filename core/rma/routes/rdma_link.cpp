@@ -42,12 +42,12 @@ RdmaLink::UnderWay &RdmaLink::add() {
   return entry;
 }
 
-void RdmaLink::start(rdma::Operation operation, std::byte *result) {
+void RdmaLink::start(rdma::WorkRequest operation, std::byte *result) {
   UnderWay &entry = add();
   entry.result = result;
   operation.peer = peer();
   operation.old_value = &entry.old_value;
-  if (operation.kind == rdma::Operation::Kind::put) has_unflushed_puts_ = true;
+  if (operation.kind == rdma::WorkRequest::Kind::put) has_unflushed_puts_ = true;
   if (rdma::start(operation, entry)) entry.on_done();
 }
 
@@ -57,7 +57,7 @@ RequestPtr RdmaLink::request_for_last(int rank) {
 }
 
 std::uint32_t RdmaLink::remote_goal() {
-  if (std::exchange(has_unflushed_puts_, false)) start({.kind = rdma::Operation::Kind::flush});
+  if (std::exchange(has_unflushed_puts_, false)) start({.kind = rdma::WorkRequest::Kind::flush});
   return started_;
 }
 

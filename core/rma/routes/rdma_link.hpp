@@ -34,7 +34,7 @@ class RdmaLink {
   void return_key(const Header &revocation) NEEDS_ENGINE_LOCK;
 
   /// An atomic's old value goes to `result`, unless that is null.
-  void start(transport::rdma::Operation operation, std::byte *result = nullptr) NEEDS_ENGINE_LOCK;
+  void start(transport::rdma::WorkRequest operation, std::byte *result = nullptr) NEEDS_ENGINE_LOCK;
   /// Completes with the operation that was started last. Null if that has finished.
   RequestPtr request_for_last(int rank) NEEDS_ENGINE_LOCK;
   /// Whether flow control lets another transfer start.

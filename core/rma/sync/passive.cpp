@@ -96,7 +96,8 @@ void Passive::unlock_all() {
 }
 
 void Passive::list_locks_of_this_thread(std::vector<deadlock::HeldLock> &locks) {
-  targets_.for_each([&](Target &target) NEEDS_ENGINE_LOCK {
+  targets_.for_each([&](Target &target) {
+    transport::assume_engine_lock();
     const Claim claim = target.claim;
     if ((claim == Claim::one_of_all || claim >= Claim::shared_lock) &&
         target.locker == &this_thread && !Outstanding::is_awaiting_lock(target)) {

@@ -38,7 +38,7 @@ class RdmaDevice {
   virtual rdma::RemoteKey unpack_key(std::span<const std::byte> packed) = 0;
 
   /// As rdma::start(). The handle may be null, and `hold` is dropped at the operation's end.
-  virtual bool start(const rdma::Operation &operation, void *handle, std::shared_ptr<void> hold,
+  virtual bool start(const rdma::WorkRequest &operation, void *handle, std::shared_ptr<void> hold,
                      rdma::Observer &observer) = 0;
   // As in rdma.hpp.
   virtual bool progress() NEEDS_ENGINE_LOCK = 0;

@@ -108,7 +108,7 @@ class UctDevice final : public RdmaDevice {
     return bundle.rkey;
   }
 
-  bool start(const rdma::Operation &operation, void *handle, std::shared_ptr<void> hold,
+  bool start(const rdma::WorkRequest &operation, void *handle, std::shared_ptr<void> hold,
              rdma::Observer &observer) override {
     Endpoint &endpoint = endpoints_.at(operation.peer);
     auto job = std::make_unique<Job>();
@@ -161,7 +161,7 @@ class UctDevice final : public RdmaDevice {
   /// Its count is one for each part under way, and one more until all parts have been posted.
   struct Job : uct_completion_t, Pooled {
     UctDevice *device;
-    rdma::Operation rest;
+    rdma::WorkRequest rest;
     void *handle;
     std::shared_ptr<void> hold;
     rdma::Observer *observer;
@@ -208,7 +208,7 @@ class UctDevice final : public RdmaDevice {
   ucs_status_t post_copy(uct_ep_h endpoint, Job &job, std::size_t &bytes) const {
     const auto &can = uct_.attributes.cap;
     const auto &[kind, peer, local, address, key, operand, expected, old_value] = job.rest;
-    const bool is_put = kind == rdma::Operation::Kind::put;
+    const bool is_put = kind == rdma::WorkRequest::Kind::put;
     if (traits_.is_adapter && job.handle == nullptr) {
       bytes = std::min(local.size(), traits_.most_copied_bytes);
       if (!is_put) {
@@ -239,8 +239,8 @@ class UctDevice final : public RdmaDevice {
 
   /// Returns false if the device has no room for the rest of it.
   bool post(Endpoint &endpoint, Job &job) {
-    using Kind = rdma::Operation::Kind;
-    rdma::Operation &rest = job.rest;
+    using Kind = rdma::WorkRequest::Kind;
+    rdma::WorkRequest &rest = job.rest;
     do {
       std::size_t bytes = 0;
       ++job.count;
