@@ -81,6 +81,26 @@ static void among_many_accumulates(void) {
   if (rank == 1) get_from(2, fixed ? 4000 : 3999);
 }
 
+/* The bug comes when the checker has long been on its fast path. */
+static void count_at_length(int is_flushed, int is_changed) {
+  for (int step = 0; step < 1000 && rank == 0; step++) {
+    int operand = 1, before;
+    MPI_Fetch_and_op(&operand, &before, MPI_INT, 2, step % 50, MPI_SUM, win); /* any_count */
+    if (step == 999 && !is_flushed) return MPI_Barrier(world), (void)MPI_Win_flush(2, win);
+    if (step == 999 && is_changed) operand = 2;
+    MPI_Win_flush(2, win);
+    if (before != step / 50) abort();
+  }
+  MPI_Barrier(world);
+}
+
+static void last_of_many_unflushed(void) {
+  count_at_length(fixed, 0);
+  if (rank == 1) get_from(2, 49);
+}
+
+static void last_of_many_changed(void) { count_at_length(1, !fixed); }
+
 static void interleaved_columns(void) {
   MPI_Datatype column;
   MPI_Type_vector(100, rank == 0 && !fixed ? 2 : 1, 3, MPI_INT, &column);
@@ -440,6 +460,8 @@ static const struct {
     LOCKED(relayed_flag),
     LOCKED(late_in_a_long_loop),
     LOCKED(among_many_accumulates),
+    LOCKED(last_of_many_unflushed),
+    LOCKED(last_of_many_changed),
     LOCKED(interleaved_columns),
     LOCKED(other_communicator),
     LOCKED(receives_out_of_order),

@@ -19,6 +19,8 @@ PLAIN = {
         RACE + "15996 to 15999.*nothing orders rank 0 and rank 1",
         "any_get",
     ),
+    "last_of_many_unflushed": (RACE + "196 to 199", "any_count", "any_get"),
+    "last_of_many_changed": ("origin buffer changed", "any_count"),
     "interleaved_columns": (RACE + "4 to 7",),
     "other_communicator": (RACE, *PUT_AND_GET),
     "receives_out_of_order": (RACE, *PUT_AND_GET),

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/sites/modules.hpp"
 #include "tools/checker/analysis/inbox.hpp"
 #include "tools/checker/instrumentation/threads.hpp"
 #include "tools/checker/one_sided/windows.hpp"
@@ -20,6 +21,9 @@ void start_checking() {
   PMPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
   PMPI_Comm_size(MPI_COMM_WORLD, &job_size);
   if (!open_findings(own_rank)) return;
+  // Behind another ABI's library it is not preloaded, and does not see threads start.
+  if (!sites::module_of(address_of(dlsym(RTLD_DEFAULT, "pthread_create"))).is_transom())
+    is_threaded = true;
   main_strand->restart(own_rank, Clock());
   open_letters();
   open_outbox();

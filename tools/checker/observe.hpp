@@ -5,6 +5,7 @@
 #include "tools/checker/one_sided/epochs.hpp"
 #include "tools/checker/one_sided/locks.hpp"
 #include "tools/checker/one_sided/notifications.hpp"
+#include "tools/checker/one_sided/streaks.hpp"
 #include "tools/checker/order/letters.hpp"
 #include "tools/checker/order/requests.hpp"
 
@@ -52,9 +53,40 @@ void keep_request(const Arguments &arguments, Call call, Request request) {
 }
 
 template <class Arguments>
-[[gnu::always_inline]] inline int check_transfer(Arguments &arguments, Caller caller) {
-  Transfer transfer{call_of(arguments, caller), Arguments::effect,  arguments.target(),
-                    arguments.origin(),         arguments.result(), nullptr};
+[[gnu::always_inline]] inline Transfer transfer_of(Arguments &arguments, Site site) {
+  const void *compared = nullptr;
+  if constexpr (TRANSOM_HAS(compared())) compared = arguments.compared();
+  return {{Arguments::function, site}, Arguments::effect,  arguments.target(),
+          arguments.origin(),          arguments.result(), compared};
+}
+
+template <class Arguments>
+[[gnu::always_inline]] inline int check_quickly(Arguments arguments, QuickOperation &operation) {
+  if constexpr (TRANSOM_HAS(result_address())) arguments.result_address() = operation.stage;
+  const int code = arguments();
+  if (code == MPI_SUCCESS) [[likely]] {
+    end_quickly<Arguments::effect>(operation);
+  } else if constexpr (TRANSOM_HAS(result_address())) {
+    pool::release(arguments.result_address(), 1);
+  }
+  return code;
+}
+
+template <class Arguments>
+[[gnu::always_inline]] inline bool may_be_quick(const Arguments &arguments) {
+  return Arguments::effect != tools::Effect::put && Arguments::effect != tools::Effect::get &&
+         !TRANSOM_HAS(new_request()) && arguments.target().notification == tools::no_notification &&
+         !is_threaded.load(std::memory_order_relaxed);
+}
+
+template <class Arguments>
+[[gnu::noinline]] int check_transfer(Arguments arguments, Site site) {
+  Transfer transfer = transfer_of(arguments, site);
+  // This call prepares the fast path without a tick, which would undo that for the other sites.
+  if (may_be_quick(arguments) && try_to_begin_streak(transfer)) {
+    if (QuickOperation *quick = begin_quickly<Arguments::effect>(*find_streak(transfer), transfer))
+      return check_quickly(arguments, *quick);
+  }
   void *no_result = nullptr;
   void **result = &no_result;
   const void **compared = &transfer.compared;
@@ -62,7 +94,6 @@ template <class Arguments>
   if constexpr (TRANSOM_HAS(result_address())) result = &arguments.result_address();
   if constexpr (TRANSOM_HAS(compared())) compared = &arguments.compared();
   if constexpr (TRANSOM_HAS(new_request())) request = arguments.new_request();
-  transfer.compared = *compared;
 
   Operation *operation = begin_operation(transfer, *result, *compared);
   const int code = arguments();
@@ -239,7 +270,15 @@ template <class Arguments>
   if (!is_checking.load(std::memory_order_relaxed)) return arguments();
   const Inside inside;
   if constexpr (TRANSOM_HAS(target())) {
-    return check_transfer(arguments, caller);
+    const Site site = sites::site_of(caller);
+    if (may_be_quick(arguments)) {
+      const Transfer transfer = transfer_of(arguments, site);
+      if (const StreakTarget *target = find_streak(transfer)) {
+        if (QuickOperation *quick = begin_quickly<Arguments::effect>(*target, transfer))
+          return check_quickly(arguments, *quick);
+      }
+    }
+    return check_transfer(Arguments(arguments), site);
   } else if constexpr (TRANSOM_HAS(opens)) {
     return check_opening(arguments, caller);
   } else if constexpr (TRANSOM_HAS(closes)) {
@@ -247,6 +286,10 @@ template <class Arguments>
   } else if constexpr (TRANSOM_HAS(completion())) {
     const std::uint64_t serial = last_serial.load(std::memory_order_relaxed);
     const int code = arguments();
+    if (code == MPI_SUCCESS && !is_threaded.load(std::memory_order_relaxed) &&
+        try_to_complete_quickly(arguments.completion())) {
+      return code;
+    }
     if (has_completed(code)) after_flush(arguments.completion(), serial);
     return code;
   } else if constexpr (TRANSOM_HAS(new_window())) {

@@ -24,6 +24,16 @@ class ByteSet {
     }
   }
 
+  /// For small runs that seldom follow each other.
+  [[gnu::always_inline]] void add_scattered(Run run) {
+    const std::uint64_t number = run.first / page_bytes;
+    const std::uint64_t shift = run.first % word_bytes;
+    if (!pages_ || shift + run.length() > word_bytes) return add(run);
+    const Pages::Recent &recent = pages_->recent[number % pages_->recent.size()];
+    Page &page = recent.number == number ? *recent.page : find_page(number);
+    page[run.first % page_bytes / word_bytes] |= UINT64_MAX >> (word_bytes - run.length()) << shift;
+  }
+
   bool overlaps(Run run);
   /// Leaves the set empty.
   Shape take();

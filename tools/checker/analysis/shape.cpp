@@ -34,8 +34,12 @@ class RunCursor {
 
 }  // namespace
 
-Layout::Layout(std::vector<Run> sorted) : runs(std::move(sorted)), digest(runs.size()) {
-  for (const Run run : runs) digest = mix(digest ^ mix(run.first, run.end));
+Layout::Layout(std::vector<Run> sorted)
+    : runs(std::move(sorted)), digest(runs.size()), common_length(runs.front().length()) {
+  for (const Run run : runs) {
+    digest = mix(digest ^ run.first, run.end);
+    if (run.length() != common_length) common_length = 0;
+  }
   digest |= 1;
 }
 

@@ -27,6 +27,8 @@ struct Layout {
   std::vector<Run> runs;
   /// Stands for the runs, in any process. It is never 0.
   std::uint64_t digest;
+  /// Zero if the runs differ in length.
+  std::uint64_t common_length;
 };
 
 /// A set of bytes.

@@ -59,6 +59,7 @@ Finding finding_about(const Buffer &buffer, const char *fate) {
 class Checksum {
  public:
   [[gnu::always_inline]] void add(const std::byte *bytes, std::uint64_t length) {
+#pragma GCC unroll 4
     for (; length >= sizeof(Columns); length -= sizeof(Columns), bytes += sizeof(Columns)) {
       Columns words;
       std::memcpy(&words, bytes, sizeof words);
@@ -72,6 +73,8 @@ class Checksum {
     if (length != 0) add(rest);
   }
 
+  [[gnu::always_inline]] void add(std::uint64_t word) { total_ += sum_ += word; }
+
   [[gnu::always_inline]] std::uint64_t value() const {
     std::uint64_t hash = mix(sum_, total_);
     for (int column = 0; column < 4; ++column)
@@ -81,8 +84,6 @@ class Checksum {
 
  private:
   using Columns [[gnu::vector_size(32)]] = std::uint64_t;
-
-  [[gnu::always_inline]] void add(std::uint64_t word) { total_ += sum_ += word; }
 
   Columns wide_sums_{};
   Columns wide_totals_{};
@@ -107,6 +108,7 @@ void BufferSet::for_each_overlap(ShapeView shape, FunctionRef<void(Buffer &, Run
 
 void BufferSet::for_each_near(Run run, FunctionRef<void(Buffer &)> visit) {
   if (!hull_.may_overlap(run)) return;
+  adopt_quick_operations();
   const Buffer *beyond = first_;
   for (int count = 0; index_ == nullptr && beyond != nullptr && count < longest_scan; ++count)
     beyond = beyond->next;
@@ -185,6 +187,12 @@ void check_freed_buffers(Run bytes, FunctionRef<Finding::Step()> freer) {
 std::uint64_t
 detail::checksum_of_runs(ShapeView shape) {
   Checksum checksum;
+  if (shape.layout != nullptr && shape.layout->common_length == 8) {
+#pragma GCC unroll 4
+    for (const Run &run : shape.layout->runs)
+      checksum.add(detail::word_at(shape.hull.first + run.first));
+    return checksum.value();
+  }
   const Run whole{0, shape.hull.length()};
   for (const Run run :
        shape.layout != nullptr ? std::span(shape.layout->runs) : std::span(&whole, 1))

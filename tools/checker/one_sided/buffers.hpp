@@ -37,17 +37,16 @@ inline void change_buffers_version() {
                         std::memory_order_relaxed);
 }
 
+/// Turns the operations on the fast path into ordinary ones. See streaks.hpp.
+void adopt_quick_operations();
+
 class BufferSet {
  public:
   const Hull &hull() const { return hull_; }
 
   [[gnu::always_inline]] void insert(Buffer &buffer) {
-    if (first_ == nullptr) {
-      hull_.set(buffer.shape.hull);
-    } else {
-      hull_.include(buffer.shape.hull);
-      first_->previous = &buffer;
-    }
+    hull_.include(buffer.shape.hull);
+    if (first_ != nullptr) first_->previous = &buffer;
     change_buffers_version();
     buffer.previous = nullptr;
     buffer.next = std::exchange(first_, &buffer);
@@ -58,9 +57,21 @@ class BufferSet {
   [[gnu::always_inline]] void erase(Buffer &buffer) {
     (buffer.previous != nullptr ? buffer.previous->next : first_) = buffer.next;
     if (buffer.next != nullptr) buffer.next->previous = buffer.previous;
-    if (first_ == nullptr) hull_.clear();
+    if (first_ == nullptr && !has_reservations_) hull_.clear();
     if (index_ != nullptr) [[unlikely]]
       remove_from_index(buffer);
+  }
+
+  /// For the buffer of a quick operation, which is inserted only if a search comes near it.
+  [[gnu::always_inline]] void reserve(Run bytes) {
+    hull_.include(bytes);
+    has_reservations_ = true;
+    change_buffers_version();
+  }
+
+  [[gnu::always_inline]] void end_reservations() {
+    has_reservations_ = false;
+    if (first_ == nullptr) hull_.clear();
   }
 
   /// Visits those that share a byte with the shape.
@@ -74,6 +85,7 @@ class BufferSet {
 
   Buffer *first_ = nullptr;
   Hull hull_;
+  bool has_reservations_ = false;
   /// Made when a search would be long.
   IntervalIndex<Buffer> *index_ = nullptr;
 };
@@ -106,30 +118,54 @@ std::uint64_t checksum_of_runs(ShapeView shape);
 void poison_runs(ShapeView shape);
 bool deliver_runs(ShapeView shape, const std::byte *stage);
 
-inline bool is_word(ShapeView shape) { return shape.hull.length() == 8 && shape.layout == nullptr; }
 inline std::uint64_t word_at(std::uint64_t address) {
   std::uint64_t word = 0;
   std::memcpy(&word, pointer_to(address), sizeof word);
   return word;
 }
+
+/// Calls `quick(length)` with a constant if the shape is a few common bytes, and otherwise
+/// `slow()`.
+template <class Quick, class Slow>
+[[gnu::always_inline]] inline auto by_length(ShapeView shape, Quick quick, Slow slow) {
+  if (shape.layout != nullptr) return slow();
+  if (shape.hull.length() == 8) return quick(std::integral_constant<std::size_t, 8>());
+  if (shape.hull.length() == 4) return quick(std::integral_constant<std::size_t, 4>());
+  if (shape.hull.length() == 16) return quick(std::integral_constant<std::size_t, 16>());
+  return slow();
+}
 }  // namespace detail
 
 [[gnu::always_inline]] inline std::uint64_t checksum_of(ShapeView shape) {
-  return detail::is_word(shape) ? detail::word_at(shape.hull.first)
-                                : detail::checksum_of_runs(shape);
+  const auto quick = [&](auto length) {
+    std::array<std::uint64_t, 2> words{};
+    std::memcpy(words.data(), pointer_to(shape.hull.first), length);
+    return words[0] + words[1] * 0x9e3779b97f4a7c15;
+  };
+  return detail::by_length(shape, quick, [&] { return detail::checksum_of_runs(shape); });
 }
 
 [[gnu::always_inline]] inline void poison(ShapeView shape) {
-  if (!detail::is_word(shape)) return detail::poison_runs(shape);
-  std::memcpy(pointer_to(shape.hull.first), &poison_word, sizeof poison_word);
+  const auto quick = [&](auto length) {
+    std::memset(pointer_to(shape.hull.first), poison_byte, length);
+  };
+  detail::by_length(shape, quick, [&] { detail::poison_runs(shape); });
 }
 
-/// Replaces the poison with the staged result. False if the program has changed it.
+/// Replaces the poison with the staged result. False, having done nothing, unless that is simple.
+[[gnu::always_inline]] inline bool try_to_deliver(ShapeView shape, const std::byte *stage) {
+  const auto quick = [&](auto length) {
+    static constexpr std::array<std::uint64_t, 2> poisoned{poison_word, poison_word};
+    if (std::memcmp(pointer_to(shape.hull.first), poisoned.data(), length) != 0) return false;
+    std::memcpy(pointer_to(shape.hull.first), stage, length);
+    return true;
+  };
+  return detail::by_length(shape, quick, [] { return false; });
+}
+
+/// The same for any shape. False if the program has changed the poison.
 [[gnu::always_inline]] inline bool deliver(ShapeView shape, const std::byte *stage) {
-  if (!detail::is_word(shape) || detail::word_at(shape.hull.first) != poison_word)
-    return detail::deliver_runs(shape, stage);
-  std::memcpy(pointer_to(shape.hull.first), stage, sizeof poison_word);
-  return true;
+  return try_to_deliver(shape, stage) || detail::deliver_runs(shape, stage);
 }
 
 [[gnu::cold]] void report_changed(const Buffer &buffer);

@@ -13,6 +13,8 @@ Lasting<std::vector<Shared<Merger>>> open_mergers;
 void close_merger(Merger &merger) {
   if (!merger.access.known) return;
   merger.access.shape = merger.bytes.take();
+  // That ends any streak which adds to it.
+  ++last_tick;
   record(merger.owner, std::exchange(merger.access, {}));
 }
 

@@ -26,19 +26,15 @@ struct Merger {
 /// Those of one call site, for each target.
 class Mergers {
  public:
-  /// Adds a complete access to the open merger. False if that takes start().
-  [[gnu::always_inline]] bool try_extend(int rank, Run bytes, const Shared<Clock> &known,
-                                         Stamp issued, Locks locks) {
-    if (static_cast<std::size_t>(rank) >= by_rank_.size() || !by_rank_[rank]) return false;
+  /// The open merger that an access of now would join, or null.
+  [[gnu::always_inline]] Merger *find(int rank, const Shared<Clock> &known, Lane lane,
+                                      Locks locks) {
+    if (static_cast<std::size_t>(rank) >= by_rank_.size() || !by_rank_[rank]) return nullptr;
     Merger &merger = *by_rank_[rank];
-    Circumstances &when = merger.access.circumstances;
-    if (merger.access.known != known || merger.era != releases + plain_accesses ||
-        when.locks != locks || when.issued.lane != issued.lane) {
-      return false;
-    }
-    when.issued.tick = std::max(when.issued.tick, issued.tick);
-    merger.bytes.add(bytes);
-    return true;
+    const Circumstances &when = merger.access.circumstances;
+    const bool fits = merger.access.known == known && merger.era == releases + plain_accesses &&
+                      when.locks == locks && when.issued.lane == lane;
+    return fits ? &merger : nullptr;
   }
 
   /// Records the access, or starts a merger with it.

@@ -57,16 +57,6 @@ template <class Visit>
   for_each_word_slot(target, bytes, [&](Slot slot) { strand.suspect(slot); });
 }
 
-[[gnu::always_inline]] inline void place(Buffer &buffer, const Plan::Side &side,
-                                         const void *address, const Window *window) {
-  if (side.source == nullptr) return;
-  const std::uint64_t first = address_of(address) + side.shape.hull.first;
-  buffer.source = side.source;
-  buffer.window = window;
-  buffer.shape = {{first, first + side.shape.hull.length()}, side.shape.layout.get()};
-  buffer.is_excused = buffer.is_freed = buffer.is_retired = false;
-}
-
 [[gnu::noinline]] void check_new_buffer(Operation &operation, Buffer &buffer, bool is_result) {
   if (check_against_buffers(buffer.shape, is_result,
                             [&]() -> const Source & { return *buffer.source; })) {
@@ -135,10 +125,13 @@ template <class Visit>
   const bool can_merge =
       is_atomic(plan.kind) && operation.signal.channel == 0 && !plan.target.shape.layout;
   if (!can_merge) return record(target.world_rank, access_of(operation, done));
-  if (!plan.mergers.try_extend(operation.rank, target_bytes(operation), operation.known,
-                               operation.issued, operation.locks)) {
-    plan.mergers.start(operation.rank, target.world_rank, access_of(operation, done));
-  }
+  Merger *merger =
+      plan.mergers.find(operation.rank, operation.known, operation.issued.lane, operation.locks);
+  if (merger == nullptr)
+    return plan.mergers.start(operation.rank, target.world_rank, access_of(operation, done));
+  Tick &issued = merger->access.circumstances.issued.tick;
+  issued = std::max(issued, operation.issued.tick);
+  merger->bytes.add(target_bytes(operation));
 }
 
 /// Once a result has arrived, the target's part is over too.
@@ -262,6 +255,7 @@ bool try_to_bundle(const Operation &operation, std::vector<OpenOperations::Bundl
 [[gnu::always_inline]] inline Operation *make_operation(Window &window, const Transfer &transfer) {
   const Shared<Plan> &plan = window.plans.get(window, transfer);
   if (!plan) return nullptr;
+  adopt_quick_operations();
   Target &target = window.targets[transfer.target.rank];
   Strand &strand = own_strand();
   if (!is_atomic(plan->kind)) ++plain_accesses;
@@ -352,11 +346,17 @@ void end_operation(Operation *operation, Call call, MPI_Request *request) {
 
   operation->serial = last_serial.load(std::memory_order_relaxed) + 1;
   last_serial.store(operation->serial, std::memory_order_relaxed);
-  if (!std::exchange(target.is_listed, true)) window.listed.push_back(operation->rank);
-  OpenOperations &open = target.operations;
-  open.list.push_back(operation);
-  if (open.list.size() > open.size_before_bundling + operations_before_bundling)
+  list_operation(*operation);
+  if (const OpenOperations &open = target.operations;
+      open.list.size() > open.size_before_bundling + operations_before_bundling) {
     bundle_operations(target);
+  }
+}
+
+void list_operation(Operation &operation) {
+  Target &target = operation.window->targets[operation.rank];
+  if (!std::exchange(target.is_listed, true)) operation.window->listed.push_back(operation.rank);
+  target.operations.list.push_back(&operation);
 }
 
 void cancel_operation(Operation *operation) {
@@ -367,6 +367,7 @@ void cancel_operation(Operation *operation) {
 
 void complete_operations(Window &window, tools::Completion completion, std::uint64_t serial,
                          Stamp done) {
+  adopt_quick_operations();
   if (completion.rank == tools::every_rank) {
     std::erase_if(window.listed, [&](int rank) {
       Target &target = window.targets[rank];
@@ -396,6 +397,7 @@ bool has_buffers_in_windows(const Target &target) {
 }
 
 const Source *find_open_operation(const Window &window) {
+  adopt_quick_operations();
   for (const int rank : window.listed) {
     const OpenOperations &open = window.targets[rank].operations;
     if (!open.bundles.empty()) return open.bundles.front().access.source;

@@ -41,6 +41,16 @@ struct Operation : Pooled {
   std::array<std::byte, 16> compared_copy;
 };
 
+[[gnu::always_inline]] inline void place(Buffer &buffer, const Plan::Side &side,
+                                         const void *address, const Window *window) {
+  if (side.source == nullptr) return;
+  const std::uint64_t first = address_of(address) + side.shape.hull.first;
+  buffer.source = side.source;
+  buffer.window = window;
+  buffer.shape = {{first, first + side.shape.hull.length()}, side.shape.layout.get()};
+  buffer.is_excused = buffer.is_freed = buffer.is_retired = false;
+}
+
 /// Those of one origin and target.
 struct OpenOperations {
   /// Many from one call site, which are complete at the origin. It has the last one's issue.
@@ -65,6 +75,8 @@ Operation *begin_operation(const Transfer &transfer, void *&result, const void *
 void end_operation(Operation *operation, Call call, MPI_Request *request);
 void cancel_operation(Operation *operation);
 
+/// Adds it to its target's open ones.
+void list_operation(Operation &operation);
 /// Completes those up to a serial.
 void complete_operations(Window &window, tools::Completion completion, std::uint64_t serial,
                          Stamp done);

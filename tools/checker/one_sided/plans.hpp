@@ -31,7 +31,7 @@ struct Plan {
     MPI_Datatype target_type, origin_type, result_type;
     Function function;
 
-    bool operator==(const Key &) const = default;
+    [[gnu::always_inline]] bool operator==(const Key &) const = default;
   };
 
   /// The source is null if the transfer has no such buffer, or no data.
@@ -50,14 +50,17 @@ struct Plan {
   Mergers mergers;
 };
 
+[[gnu::always_inline]] inline Plan::Key key_of(const Transfer &transfer) {
+  return {transfer.call.site,       transfer.target.op,       transfer.target.count,
+          transfer.origin.count,    transfer.result.count,    transfer.target.datatype,
+          transfer.origin.datatype, transfer.result.datatype, transfer.call.function};
+}
+
 class PlanCache {
  public:
   /// Empty if the arguments are invalid, or too large to check.
   [[gnu::always_inline]] const Shared<Plan> &get(const Window &window, const Transfer &transfer) {
-    const Plan::Key key{
-        transfer.call.site,       transfer.target.op,       transfer.target.count,
-        transfer.origin.count,    transfer.result.count,    transfer.target.datatype,
-        transfer.origin.datatype, transfer.result.datatype, transfer.call.function};
+    const Plan::Key key = key_of(transfer);
     const std::uint64_t hash = static_cast<std::uint64_t>(key.site) + 31 * key.target_count +
                                reinterpret_cast<std::uintptr_t>(key.target_type);
     Shared<Plan> *set = &plans_[(hash * 0x9e3779b97f4a7c15 >> (64 - set_bits)) * 2];

@@ -7,6 +7,7 @@
 #include "tools/checker/analysis/inbox.hpp"
 #include "tools/checker/one_sided/epochs.hpp"
 #include "tools/checker/one_sided/regions.hpp"
+#include "tools/checker/one_sided/streaks.hpp"
 #include "tools/checker/order/collectives.hpp"
 #include "tools/checker/order/letters.hpp"
 #include "tools/checker/outbox.hpp"
@@ -67,6 +68,7 @@ void take_hints(Window &window) {
   const std::string ordering = hint_of(window.handle, "accumulate_ordering");
   window.hints.is_same_op = hint_of(window.handle, "accumulate_ops") == "same_op";
   window.hints.is_unordered = ordering.find("waw") == std::string::npos;
+  end_streaks();
   window.plans = {};
 }
 
@@ -146,6 +148,7 @@ void remove_window(MPI_Win win) {
   PMPI_Comm_free(&window->comm);
   const Guard guard;
   remove_regions(*window);
+  end_streaks();
   forget_retired_buffers();
   LockedHistory()->forget_window(window->identity);
   detail::last_window = nullptr;

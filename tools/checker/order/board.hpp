@@ -59,10 +59,14 @@ inline constexpr Tick lacks_reads = 1;
 inline constexpr Tick from_many_strands = 2;
 inline constexpr int flag_bits = 2;
 
+[[gnu::always_inline]] inline Tick mark_of(const Strand &strand) {
+  return last_tick << flag_bits | (strand.has_suspicions() ? lacks_reads : 0) |
+         (has_many_strands ? from_many_strands : 0);
+}
+
 /// After the strand has published.
 [[gnu::always_inline]] inline void mark(Slot slot, const Strand &strand) {
-  store(slot, last_tick << flag_bits | (strand.has_suspicions() ? lacks_reads : 0) |
-                  (has_many_strands ? from_many_strands : 0));
+  store(slot, mark_of(strand));
 }
 
 void pull(std::span<const Slot> slots, Clock &known);
