@@ -56,19 +56,36 @@ class Body:
         return [*opening, f"try (Call call = {begin}) {{", *(f"  {line}" for line in inner), "}"]
 
     def quick(self, fallback: str) -> list[str]:
-        """A one-sided call on native memory that plainly fits. It allocates nothing."""
-        buffers = self.function.buffers
+        """A one-sided call on native memory that plainly fits. It allocates at most its request."""
+        target, request = self.function.target, self.function.request
+        assert target
+        names = [name_of(buffer.parameter) for buffer in self.function.buffers]
         lines = self._entry()
-        lines += [f"long {name_of(b.parameter)}At = {self._fitting(b)};" for b in buffers]
-        addresses = " | ".join(f"{name_of(b.parameter)}At" for b in buffers)
-        is_unfit = f"({addresses}) < 0" + (" || hasSwappedPart" if self._computes() else "")
-        lines += [f"if ({is_unfit}) {{", f"  {fallback};", "  return;", "}"]
+        for name, buffer in zip(names, self.function.buffers, strict=True):
+            lines.append(f"long {name}At = {self._fitting(buffer)};")
+        doubts = [f"({' | '.join(f'{name}At' for name in names)}) < 0"]
+        if target.count:
+            doubts.append(f"{name_of(target.count)} != (int) {name_of(target.count)}")
+        doubts += ["hasSwappedPart"] if self._computes() else []
+        leave = [f"  return {fallback};"] if request else [f"  {fallback};", "  return;"]
+        lines += [f"if ({' || '.join(doubts)}) {{", *leave, "}"]
         for p in self.signature.parameters:
             is_buffer = p.kind.name == "buffer"
             self.arguments[p.name] = f"{name_of(p)}At" if is_buffer else self._argument(p)
-        lines += [*self.before, f"MPIException.check({self.label}, {self._native()});"]
-        names = [name_of(buffer.parameter) for buffer in buffers]
-        return lines + [f"origins.keep({name}, {name}At);" for name in names]
+        call = [*self.before, f"MPIException.check({self.label}, {self._small_native()});"]
+        if not request:
+            return lines + call + [f"origins.keep({name}, {name}At);" for name in names]
+        inner = [
+            *call,
+            f"Request request = new Request(call.longAt({self.arguments[request.name]}));",
+            "if (request.value() != Library.COMPLETED) {",
+            *(f"  call.keeping({name}, {name}At);" for name in names),
+            "  call.handOver(request);",
+            "}",
+            "return request;",
+        ]
+        opening = f"try (Call call = Call.begin({self.label})) {{"
+        return [*lines, opening, *(f"  {line}" for line in inner), "}"]
 
     def _entry(self) -> list[str]:
         is_anytime = "anytime" in self.function.flags
@@ -92,16 +109,20 @@ class Body:
             and p.kind.name not in _RAW_KINDS
         ]
 
+    def _small_native(self) -> str:
+        values = (
+            f"{'(int) ' if p in self.signature.long_counts else ''}{self.arguments[p.name]}"
+            for p in self.signature.parameters
+        )
+        return f"Native.{self.function.name}({', '.join(values)})"
+
     def _native(self) -> str:
         counts = self.signature.long_counts
-        values = [(p, self.arguments[p.name]) for p in self.signature.parameters]
-        small = ", ".join(f"(int) {value}" if p in counts else value for p, value in values)
-        call = f"Native.{self.function.name}({small})"
         if not counts:
-            return call
+            return self._small_native()
         fits = " && ".join(f"{name_of(p)} == (int) {name_of(p)}" for p in counts)
-        large = f"Native.{self.function.c_name(True)}({', '.join(value for _, value in values)})"
-        return f"{fits} ? {call} : {large}"
+        values = ", ".join(self.arguments[p.name] for p in self.signature.parameters)
+        return f"{fits} ? {self._small_native()} : Native.{self.function.c_name(True)}({values})"
 
     def _status(self) -> str:
         statuses = [p for p in self.function.of_kind("status") if not (p.is_input or p.is_array)]

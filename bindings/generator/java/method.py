@@ -1,6 +1,6 @@
 """The Java text for one binding: its overloads, each with its Javadoc."""
 
-from ..model import InPlace, Lifetime, Parameter
+from ..model import InPlace, Parameter
 from .annotations import Hook
 from .body import Body
 from .javadoc import javadoc
@@ -23,11 +23,12 @@ class MethodWriter:
         general = self._body().general()
         if signature.is_constructor:
             general.insert(0, f"this(Abi.MPI_{self.method.owner.upper()}_NULL);")
-        if any(buffer.lives is Lifetime.EPOCH for buffer in self.function.buffers):
+        if self.function.target:
             # Kept apart, so that the compiler finds the usual case small enough to inline.
             name = f"{self.method.name}Generally"
             quick = self._body().quick(f"{name}({', '.join(map(name_of, signature.formals))})")
-            head = f"private void {name}({self._formals(signature)}) throws MPIException"
+            formals = self._formals(signature)
+            head = f"private {signature.result_type} {name}({formals}) throws MPIException"
             parts = [self._declaration(signature, quick), _indented([*_block(head, general)])]
         else:
             parts = [self._declaration(signature, general)]
