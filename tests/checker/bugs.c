@@ -524,5 +524,7 @@ int main(int argc, char **argv) {
     if (scenarios[at].is_locked) MPI_Win_unlock_all(win);
   }
   MPI_Win_free(&win);
+  if (strcmp(argv[1], "early_finalize") == 0 && rank == 1)
+    MPI_Recv(NULL, 0, MPI_INT, 0, 0, world, MPI_STATUS_IGNORE);
   return MPI_Finalize();
 }

@@ -118,6 +118,10 @@ def test_an_instrumented_program_runs_without_the_checker(instrumented):
     assert_clean(subprocess.run(command, capture_output=True, text=True, timeout=120, check=False))
 
 
+def test_a_wait_for_a_rank_that_has_finalized_still_ends(plain):
+    assert "because rank 0 has called MPI_Finalize" in check(3, plain, "early_finalize").stderr
+
+
 def test_a_program_that_cannot_be_checked_fails():
     result = check(2, "true")
     assert result.returncode == 1

@@ -11,8 +11,6 @@ void Courier::open(bool wants_receipts) {
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_ARE_FATAL);
 }
 
-void Courier::close() { PMPI_Comm_free(&comm_); }
-
 void Courier::send(int rank, Words words) {
   Parcel &parcel = under_way_.emplace_back(Parcel{MPI_REQUEST_NULL, std::move(words)});
   (wants_receipts_ ? PMPI_Issend_c : PMPI_Isend_c)(parcel.words.data(), std::ssize(parcel.words),

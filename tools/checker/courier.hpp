@@ -18,7 +18,6 @@ class Courier {
  public:
   /// Collective over the job. With receipts, a message is under way until it has been received.
   void open(bool wants_receipts);
-  void close();
   MPI_Comm communicator() const { return comm_; }
 
   void send(int rank, Words words);

@@ -35,19 +35,18 @@ void start_checking() {
   is_checking = true;
 }
 
-/// Collective over the job.
+/// It waits for other ranks only about windows that are still open. So the library can still tell
+/// them that they wait in vain for this one. MPI_Finalize drops the checker's own objects.
 void stop_checking() {
   const Inside inside;
   if (!is_checking) return;
   report_open_requests();
-  report_open_windows();
-  settle(batch_courier->communicator());
+  close_open_windows();
   {
     const Guard guard;
     is_checking = tracks_threads = false;
   }
   close_inbox();
-  close_letters();
   if (own_session != MPI_SESSION_NULL) PMPI_Session_finalize(&own_session);
 }
 

@@ -55,7 +55,6 @@ void close_inbox() {
   }
   inbox->closing.notify_one();
   inbox->thread.join();
-  batch_courier->close();
 }
 
 void drain_inbox() {

@@ -185,15 +185,20 @@ void add_shared_part(MPI_Win win, int rank, const void *base, MPI_Aint size) {
   add_region({{first, first + size}, window, rank, window->targets[rank].base, window->creator});
 }
 
-void report_open_windows() {
-  const Guard guard;
-  for (auto &[handle, window] : *live_windows) {
-    if (report_open_epochs(window)) continue;
-    report({"window left open",
-            text("at the end: ", window.description),
-            {window.creator.step(" made it")},
-            "Missing: MPI_Win_free."});
+void close_open_windows() {
+  std::map<std::uint64_t, MPI_Comm> in_common_order;
+  {
+    const Guard guard;
+    for (auto &[handle, window] : *live_windows) {
+      in_common_order[window.identity] = window.comm;
+      if (report_open_epochs(window)) continue;
+      report({"window left open",
+              text("at the end: ", window.description),
+              {window.creator.step(" made it")},
+              "Missing: MPI_Win_free."});
+    }
   }
+  for (const auto &[identity, comm] : in_common_order) settle(comm);
 }
 
 }  // namespace transom::checker

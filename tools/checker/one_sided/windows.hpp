@@ -118,6 +118,7 @@ void attach_memory(MPI_Win win, const void *base, MPI_Aint size, Call call);
 void detach_memory(MPI_Win win, const void *base);
 /// Another rank's part, which this one can load and store.
 void add_shared_part(MPI_Win win, int rank, const void *base, MPI_Aint size);
-void report_open_windows();
+/// Reports them, and compares their last accesses, which is collective over each.
+void close_open_windows();
 
 }  // namespace transom::checker

@@ -62,11 +62,6 @@ void open(MPI_Comm comm) {
   PMPI_Barrier(comm);
 }
 
-void close() {
-  PMPI_Win_unlock_all(boards->win);
-  PMPI_Win_free(&boards->win);
-}
-
 void publish(const Clock &clock) {
   Lane lane = 0;
   for (const Tick tick : clock.ticks()) publish(Stamp{lane++, tick});

@@ -43,7 +43,6 @@ constexpr Slot slot_of(std::uint64_t place, Topic topic, std::uint64_t index = 0
 
 /// Collective over the job.
 void open(MPI_Comm comm);
-void close();
 
 void publish(const Clock &clock);
 

@@ -35,16 +35,6 @@ void open_letters() {
   board::open(letters->courier.communicator());
 }
 
-void close_letters() {
-  wait_for([] {
-    collect_letters();
-    return letters->courier.count_under_way() == 0;
-  });
-  board::close();
-  collect_letters();
-  letters->courier.close();
-}
-
 void send_letters(std::span<const int> ranks, std::uint64_t channel, std::uint64_t remark) {
   Strand &strand = own_strand();
   strand.resolve();

@@ -17,7 +17,6 @@ struct Letter {
 };
 
 void open_letters();
-void close_letters();
 
 /// Releases the strand. The ranks are those of MPI_COMM_WORLD.
 void send_letters(std::span<const int> ranks, std::uint64_t channel, std::uint64_t remark = 0);
