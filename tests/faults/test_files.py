@@ -35,5 +35,7 @@ def test_a_disk_that_is_really_full(tmp_path):
     if run(*namespace, "sh", "-c", mount, tmp_path).returncode != 0:
         pytest.skip("it needs a mount namespace")
     script = f'{mount} && TMPDIR="$0" exec "$@"'
-    result = run(*namespace, "sh", "-c", script, tmp_path, MPIEXEC, "-n", 2, SCENARIOS, "small_disk")
+    result = run(
+        *namespace, "sh", "-c", script, tmp_path, MPIEXEC, "-n", 2, SCENARIOS, "small_disk"
+    )
     assert result.returncode == 0, result.stderr
