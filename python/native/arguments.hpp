@@ -20,14 +20,14 @@ void bind_keywords(const Signature &signature, PyObject *const *args, Py_ssize_t
                    PyObject *keywords, std::span<PyObject *> bound);
 
 // Sorts the arguments of a timed call by parameter. One that was left out becomes None.
-template <size_t Size>
+template <Py_ssize_t Size>
 [[gnu::always_inline]] inline auto bind(const Signature &signature, PyObject *const *args,
                                         Py_ssize_t count, PyObject *keywords) {
   std::array<PyObject *, Size> bound;
-  if (keywords != nullptr || count < signature.required || count > std::ssize(bound)) [[unlikely]] {
+  if (keywords != nullptr || count < signature.required || count > Size) [[unlikely]] {
     bind_keywords(signature, args, count, keywords, bound);
   } else {
-    for (Py_ssize_t i = 0; i < std::ssize(bound); ++i) bound[i] = i < count ? args[i] : Py_None;
+    for (Py_ssize_t i = 0; i < Size; ++i) bound[i] = i < count ? args[i] : Py_None;
   }
   return bound;
 }

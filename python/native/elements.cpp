@@ -1,7 +1,5 @@
 #include "elements.hpp"
 
-#include <unordered_map>
-
 namespace transom::python {
 namespace {
 
@@ -18,12 +16,17 @@ char family_code(const Element &element) {
   return element.kind == 'c' ? code_of('f', element.size / 2) : code_of('i', element.size);
 }
 
-std::unordered_map<MPI_Datatype, char> list_codes() {
-  std::unordered_map<MPI_Datatype, char> codes{
-      {MPI_INT16_T, 'h'},  {MPI_UINT16_T, 'H'}, {MPI_INT32_T, 'i'},
-      {MPI_UINT32_T, 'I'}, {MPI_INT64_T, 'l'},  {MPI_UINT64_T, 'L'},
-      {MPI_AINT, 'l'},     {MPI_COUNT, 'l'},    {MPI_OFFSET, 'l'}};
-  for (const Element &element : known_elements) codes.emplace(element.datatype, element.code);
+// The standard ABI's predefined datatypes differ in their last byte.
+std::array<char, 256> list_families() {
+  std::array<char, 256> codes{};
+  const auto add = [&](MPI_Datatype datatype, char code) {
+    codes[std::uintptr_t(datatype) & 0xff] = family_code(element_of(code));
+  };
+  for (const Element &element : known_elements)
+    add(element.datatype, element.datatype ? element.code : 0);
+  for (auto *type : {MPI_INT16_T, MPI_UINT16_T}) add(type, 'h');
+  for (auto *type : {MPI_INT32_T, MPI_UINT32_T}) add(type, 'i');
+  for (auto *type : {MPI_INT64_T, MPI_UINT64_T, MPI_AINT, MPI_COUNT, MPI_OFFSET}) add(type, 'l');
   return codes;
 }
 
@@ -69,11 +72,11 @@ char code_of_format(std::string_view format, std::int64_t item_size) {
 }
 
 bool misreads(MPI_Datatype datatype, char code) {
-  if (datatype == element_of(code).datatype || element_of(code).size <= 1) return false;
-  static const auto codes = list_codes();
-  const auto found = codes.find(datatype);
-  const char claimed = found == codes.end() ? '\0' : family_code(element_of(found->second));
-  return claimed != 0 && claimed != family_code(element_of(code));
+  static const auto codes = list_families();
+  const auto claimed = std::uintptr_t(datatype), held = std::uintptr_t(element_of(code).datatype);
+  if (claimed >> 8 != std::uintptr_t(MPI_DATATYPE_NULL) >> 8) return false;
+  const char first = codes[claimed & 0xff], second = codes[held & 0xff];
+  return first != 0 && second != 0 && first != second;
 }
 
 }  // namespace transom::python

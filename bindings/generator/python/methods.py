@@ -96,8 +96,9 @@ def result_of(call: Call) -> Result:
     if returns.is_handle:
         return Result('self.attr("fromhandle")(std::uintptr_t(returned))', "Self")
     if returns.name != "error_code":
-        number = "float" if returns.c_type == "double" else "int"
-        return Result(f"py::{number}_(returned)", number)
+        if returns.c_type == "double":
+            return Result("take(PyFloat_FromDouble(returned))", "float")
+        return Result("py::int_(returned)", "int")
     if len(results) == 2 and "flag" in call.results and not function.of_kind("request"):
         (value,) = (result for result in results if result != call.results["flag"])
         expression = f"flag_value != 0 ? py::object({value.expression}) : py::none()"
@@ -155,7 +156,8 @@ def definition(call: Call) -> str:
     parameters += [f"py::handle {keyword.name}_given" for keyword in call.keywords]
     body = [*call.before, *_invocation(call), f"return {result_of(call).expression};"]
     # Compiling the others for size halves the time to build, and they are not short calls anyway.
-    is_hot = call.function.target or call.function.flags & {"shortcut", "inline"}
+    function = call.function
+    is_hot = function.target or function.flags & {"shortcut", "inline"} or not function.parameters
     return (
         f"[[gnu::{'always_inline' if is_hot else 'cold'}]] inline py::object "
         f"{call.symbol}({', '.join(parameters)}) {{\n"

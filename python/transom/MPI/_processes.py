@@ -38,7 +38,7 @@ class _Spawning(Intracomm):
     ) -> Intercomm:
         """Starts several programs as one job. One count or info object stands for all."""
         if self.rank == root and (command is None or isinstance(command, str | bytes)):
-            raise TypeError(f"command: expected a sequence of programs, not {command!r}")
+            raise ValueError(f"command: expected a sequence of programs, not {command!r}")
         maxprocs = 1 if maxprocs is None else maxprocs
         counts = [maxprocs] * len(command or ()) if isinstance(maxprocs, int) else list(maxprocs)
         if self.rank == root and command is not None:
