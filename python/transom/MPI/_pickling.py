@@ -24,7 +24,16 @@ class Pickle:
         self._loads = loads or standard_pickle.loads
         is_standard = dumps is None and protocol is None
         self.PROTOCOL = standard_pickle.HIGHEST_PROTOCOL if is_standard else protocol
-        self.THRESHOLD = 256 * 1024 if threshold is None else threshold
+        self.THRESHOLD = threshold
+
+    @property
+    def THRESHOLD(self) -> int:
+        """The size from which ``dumps_oob`` leaves a buffer outside. None sets the default."""
+        return self._threshold
+
+    @THRESHOLD.setter
+    def THRESHOLD(self, value: int | None) -> None:
+        self._threshold = 256 * 1024 if value is None else value
 
     def dumps(self, obj: Any) -> bytes:
         """Serialises an object."""

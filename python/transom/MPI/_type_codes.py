@@ -20,18 +20,8 @@ BY_CODE: dict[str, Datatype] = {
     **{f"u{size}": getattr(_native, f"UINT{8 * size}_T") for size in (1, 2, 4, 8)},
     **{f"b{size}": getattr(_native, f"LOGICAL{size}") for size in (2, 4, 8, 16)},
 }
-_SYNONYMS = {
-    "Zf": "F",
-    "Zd": "D",
-    "Zg": "G",
-    "S": "c",
-    "s": "c",
-    "1s": "c",
-    "U": "w",
-    "1w": "w",
-    "n": "p",
-}
-BY_CODE |= {synonym: BY_CODE[code] for synonym, code in _SYNONYMS.items()}
+_SYNONYMS = {"F": "Zf", "D": "Zd", "G": "Zg", "c": "S s 1s", "w": "U 1w", "p": "n", "L": "N P"}
+BY_CODE |= {word: BY_CODE[code] for code, words in _SYNONYMS.items() for word in words.split()}
 
 # The first row with a word that is in a datatype's name gives its kind. Pairs have none.
 _KIND_BY_WORD = (

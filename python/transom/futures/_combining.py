@@ -55,6 +55,18 @@ def collect(fs: Collection[Future[_Value]]) -> Future[list[_Value]]:
     return empty
 
 
+def outcome_of(
+    done: Future[Any],
+    resulthook: Callable[[Any], Any] | None,
+    excepthook: Callable[[BaseException], Any] | None,
+) -> Any:
+    if (error := done.exception()) is None:
+        return resulthook(done.result()) if resulthook else done.result()
+    if isinstance(value := excepthook(error) if excepthook else error, BaseException):
+        raise value
+    return value
+
+
 def compose(
     future: Future[Any],
     resulthook: Callable[[Any], Any] | None = None,
@@ -64,10 +76,7 @@ def compose(
 
     def follow(result: Future[Any], source: Future[Any]) -> None:
         try:
-            if (error := source.exception()) is None:
-                value = resulthook(source.result()) if resulthook else source.result()
-            elif isinstance(value := excepthook(error) if excepthook else error, BaseException):
-                raise value
+            value = outcome_of(source, resulthook, excepthook)
         except BaseException as failure:
             result.set_exception(failure)
         else:

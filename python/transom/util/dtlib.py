@@ -60,7 +60,7 @@ def _datatype(dtype: np.dtype[Any], parts: ExitStack) -> MPI.Datatype:
 def to_numpy_dtype(datatype: MPI.Datatype) -> np.dtype[Any]:
     """Gives the dtype with the datatype's layout. A record's fields are named f0, f1 and so on."""
     dtype = _dtype(datatype)
-    if dtype.itemsize != datatype.ub:
+    if dtype.itemsize > max(datatype.ub, datatype.extent):
         raise ValueError("datatype: a dtype cannot have data past its upper bound")
     return dtype
 
@@ -85,6 +85,8 @@ def _dtype(datatype: MPI.Datatype) -> np.dtype[Any]:
 
 def _number(datatype: MPI.Datatype) -> np.dtype[Any]:
     typestr = datatype.typestr
+    if typestr[0] == "b" and datatype.extent > 1:  # Fortran's logicals
+        typestr = f"i{datatype.extent}"
     if typestr[0] in "SU":
         return np.dtype(f"{typestr[0]}1")
     try:
@@ -127,7 +129,11 @@ def _derived(
     if combiner == "RESIZED":
         if arguments["lb"] != 0:
             raise ValueError("datatype: a dtype cannot have a lower bound")
-        fields = list((items[0].fields or {"f0": (items[0], 0)}).values())
+        if items[0].fields is None:
+            if items[0].itemsize != arguments["extent"]:
+                raise ValueError("datatype: only a record's dtype can have padding")
+            return items[0]
+        fields = list(items[0].fields.values())
         return _record([f[0] for f in fields], [f[1] for f in fields], arguments["extent"])
     if combiner == "DARRAY":
         raise ValueError("datatype: a dtype cannot be a distributed array")
@@ -140,4 +146,4 @@ def _derived(
     lengths = arguments.get("blocklengths", [arguments.get("blocklength")] * len(offsets))
     blocks = zip(items if combiner == "STRUCT" else items * len(offsets), lengths, strict=True)
     formats = [item if length == 1 else np.dtype((item, (length,))) for item, length in blocks]
-    return _record(formats, offsets, datatype.ub)
+    return _record(formats, offsets, datatype.extent)

@@ -162,6 +162,13 @@ class Mutex(_Lock):
             self._comm.Recv(None, MPI.ANY_SOURCE, _QUEUED, behind)
             self._comm.Send(None, behind.source, _GRANTED)
 
+    def _release_wholly(self) -> int:
+        """Returns how many times it was held."""
+        depth = self._depth
+        for _ in range(depth):
+            self.release()
+        return depth
+
     def locked(self) -> bool:
         """Tells whether this process holds the lock."""
         return self.count() > 0
@@ -173,8 +180,7 @@ class Mutex(_Lock):
 
     def free(self) -> None:
         """Gives up the lock and frees it, unless that was done before."""
-        while self._depth > 0:
-            self.release()
+        self._release_wholly()
         self._last.free()
         self._comm.free()
 
@@ -221,9 +227,7 @@ class Condition(_Lock):
         self._require_locked()
         entered = self._queue.apply(MPI.SUM, 1, self._size)
         self._queue.apply(MPI.REPLACE, self._comm.rank, entered % self._size)
-        depth = self._mutex.count()
-        for _ in range(depth):
-            self._mutex.release()
+        depth = self._mutex._release_wholly()
         self._comm.Recv(None, MPI.ANY_SOURCE, _NOTIFIED)
         for _ in range(depth):
             self._mutex.acquire()
@@ -250,7 +254,8 @@ class Condition(_Lock):
         return self.notify(self._size)
 
     def free(self) -> None:
-        """Frees the condition, and its mutex if it made that."""
+        """Gives up the mutex and frees the condition, and the mutex too if it made that."""
+        self._mutex._release_wholly()
         if self._owns_mutex:
             self._mutex.free()
         self._queue.free()

@@ -84,6 +84,22 @@ def test_a_shutdown_cancels_what_has_not_begun(script):
     check_success(run(program, 0), "False True")
 
 
+def test_futures_chain(script):
+    program = script(
+        """
+        from transom.futures.aplus import ThenableFuture
+        first, second = ThenableFuture(), ThenableFuture()
+        last = first.then(lambda _: second).then(lambda n: 1 // n).catch(lambda e: type(e).__name__)
+        first.set_result(None)
+        assert not last.done()
+        second.set_result(0)
+        print(last.result())
+        """,
+        PRELUDE,
+    )
+    check_success(run(program, 0), "ZeroDivisionError")
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

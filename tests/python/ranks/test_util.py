@@ -92,6 +92,13 @@ def test_a_lock_excludes(kind):
             lock.release()
 
 
+def test_freeing_a_condition_gives_up_its_mutex():
+    with freeing(sync.Mutex(comm=comm)) as mutex:
+        with freeing(sync.Condition(mutex)) as condition:
+            condition.acquire()
+        assert not mutex.locked()
+
+
 def test_a_condition_passes_the_turn():
     with freeing(sync.Condition(comm=comm)) as changed, Window(1, int) as turn:
         with changed, changed:

@@ -1,13 +1,33 @@
-"""DLPack arrays, and 16-bit floats."""
+"""Other packages' objects: communicators, DLPack arrays and 16-bit floats."""
+
+import sys
+from types import SimpleNamespace
 
 import ml_dtypes
 import numpy as np
 import pytest
-from support import comm, following, previous, rank, ranks
+from support import comm, following, freeing, previous, rank, ranks
 
 from transom import MPI, Window
 
 HALVES = [np.float16, pytest.param(ml_dtypes.bfloat16, marks=pytest.mark.promise)]
+
+
+class TheirComm:
+    def __init__(self, ours):
+        self.handle = ours.handle
+
+
+def test_a_window_takes_mpi4py_s_communicator_only_from_this_library(monkeypatch):
+    theirs = SimpleNamespace(
+        Intracomm=TheirComm, COMM_WORLD=TheirComm(comm), Get_library_version=MPI.Get_library_version
+    )
+    monkeypatch.setitem(sys.modules, "mpi4py.MPI", theirs)
+    with freeing(comm.Split(0, -rank)) as backwards, Window(1, comm=TheirComm(backwards)) as window:
+        assert window.rank == ranks - 1 - rank
+    theirs.Get_library_version = lambda: "Other MPI 1.0"
+    with pytest.raises(ValueError, match="another MPI library .Other MPI 1.0"):
+        Window(1, comm=TheirComm(comm))
 
 
 class Tensor:
