@@ -5,6 +5,13 @@ install(EXPORT Transom NAMESPACE Transom:: FILE TransomTargets.cmake DESTINATION
 install(FILES cmake/TransomConfig.cmake ${PROJECT_BINARY_DIR}/TransomConfigVersion.cmake
         DESTINATION lib/cmake/Transom)
 
+foreach(abi IN ITEMS "" mpich openmpi)
+  string(JOIN - module transom ${abi})
+  set(modulefile share/modulefiles/${module}/${PROJECT_VERSION})
+  configure_file(packaging/modulefile.in ${modulefile} @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${modulefile} DESTINATION share/modulefiles/${module})
+endforeach()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

@@ -58,3 +58,34 @@ configure() {
   if [[ -e build/CMakeCache.txt ]] || ! command -v ninja >/dev/null; then generator=(); fi
   cmake -S . -B build "${generator[@]}" "$@"
 }
+
+# Unpacks the headers of Debian's MPICH and Open MPI in build/peer_headers. Installing the packages
+# would put another mpicc and mpiexec on PATH.
+unpack_peer_headers() {
+  local abi folder
+  for abi in mpich openmpi; do
+    [[ ! -e build/peer_headers/$abi/mpi.h ]] || continue
+    if ! command -v apt-get >/dev/null; then
+      echo "This is not Debian: copy the headers of $abi to build/peer_headers/$abi" >&2
+      continue
+    fi
+    step "Unpacking the headers of $abi"
+    folder=$(mktemp -d)
+    chmod a+rx "$folder"
+    (
+      cd "$folder" || exit
+      local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)")
+      if ! "${apt[@]}" download "lib$abi-dev" 2>/dev/null; then
+        # The system's lists are missing or old, and only root can renew those.
+        mkdir -p lists/partial
+        apt+=(-o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder")
+        "${apt[@]}" update
+        "${apt[@]}" download "lib$abi-dev"
+      fi
+      dpkg-deb -x ./*.deb files
+    )
+    mkdir -p "build/peer_headers/$abi"
+    cp -R "$(dirname "$(find "$folder/files" -type f -name mpi.h | head -n 1)")/." "build/peer_headers/$abi"
+    rm -r "$folder"
+  done
+}

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(mpiexec|transom_info)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(mpiexec|transom_info|transom_run)\\.cpp$")
 add_library(transom_launcher STATIC ${sources})
 target_link_libraries(transom_launcher PUBLIC transom_core)
 # Small files that share their heavy headers compile several times faster together.
@@ -16,6 +16,10 @@ add_executable(Transom::mpiexec ALIAS mpiexec)
 target_link_libraries(mpiexec PRIVATE transom_launcher)
 install(TARGETS mpiexec EXPORT Transom RUNTIME DESTINATION bin)
 transom_add_alias(mpirun mpiexec)
+
+add_executable(transom-run transom_run.cpp)
+target_link_libraries(transom-run PRIVATE transom_launcher)
+install(TARGETS transom-run RUNTIME DESTINATION bin)
 
 add_executable(transom-info transom_info.cpp)
 target_link_libraries(transom-info PRIVATE transom_launcher)

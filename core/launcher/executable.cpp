@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "bootstrap/wait_board.hpp"
+#include "launcher/abi_choice.hpp"
 #include "launcher/java_class_path.hpp"
 #include "launcher/words.hpp"
 
@@ -56,6 +57,7 @@ Executable find_executable(const Options &options, const Program &program) {
     executable.arguments.front() = executable.path;
   }
   add_java_bindings(executable);
+  choose_abi(executable);
   return executable;
 }
 

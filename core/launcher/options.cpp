@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "bootstrap/pmi_message.hpp"
+#include "launcher/abi_choice.hpp"
 #include "launcher/words.hpp"
 
 namespace transom::launcher {
@@ -184,6 +185,8 @@ constexpr Option table[] = {
      [](Parser &p) {
        p.options.surroundings.variables.push_back({"MPIEXEC_UNIVERSE_SIZE", text(p.count())});
      }},
+    {"--abi", "MPI", "What an interpreter or script will load: mpich, openmpi or standard.",
+     [](Parser &p) { p.options.surroundings.variables.push_back({abi_variable, p.value()}); }},
     {"-envlist", "A,B", "Pass only these variables to this program.",
      [](Parser &p) { p.pass_only_listed(p.program().surroundings); }},
     {"-genvlist", "A,B", "Pass only these variables to all programs.",

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "launcher/abi_choice.hpp"
 #include "launcher/console.hpp"
 #include "launcher/supervision.hpp"
 
@@ -180,7 +181,8 @@ void hand_over(const Options &options, const Host &remote) {
     if (file < 0 || !write_all(file, lines)) fail_system("write a hostfile");
     hostfile = text("/proc/", getpid(), "/fd/", file);
   }
-  Words command = translate(options, launcher->dialect, own_environment(), hostfile);
+  Words command =
+      translate(with_abi_variables(options), launcher->dialect, own_environment(), hostfile);
   command.insert(command.begin(), launcher->path);
   unsetenv("MPIEXEC_TIMEOUT");
   if (launcher->dialect == Dialect::hydra && whole_seconds(options) > 0) {

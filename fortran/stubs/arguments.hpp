@@ -7,6 +7,10 @@
 
 #include "stubs/sentinels.hpp"
 
+#ifndef PMPIX_Error_unseen
+#pragma weak PMPIX_Error_unseen  // see right_library.cpp
+#endif
+
 // Conversions between the arguments that Fortran passes and those that C takes. Integers,
 // logicals and statuses need none, since both languages lay them out alike.
 namespace transom::fortran {

@@ -1,6 +1,7 @@
-"""Loads the MPI library that ``TRANSOM_MPI_LIBRARY`` names, in place of the package's own."""
+"""Settles which MPI library the extension module calls, before that is imported."""
 
 import ctypes
+import importlib.util
 import os
 
 _SETTING = "TRANSOM_MPI_LIBRARY"
@@ -23,3 +24,9 @@ def _load(path: str) -> None:
 
 if _path := os.environ.get(_SETTING, "").strip():
     _load(_path)
+
+# Under mpiexec --abi, the MPI names that the whole process sees have another ABI.
+if hasattr(ctypes.CDLL(None), "MPI_File_c2f") and (
+    _module := importlib.util.find_spec("transom._native")
+):
+    ctypes.CDLL(_module.origin, os.RTLD_DEEPBIND)

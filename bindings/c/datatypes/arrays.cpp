@@ -4,6 +4,7 @@
 #include "api/datatypes.hpp"
 #include "c/datatypes/contents.hpp"
 #include "datatype/constructors.hpp"
+#include "c/foreign_values.hpp"
 
 namespace transom::shim {
 namespace {
@@ -35,6 +36,7 @@ MPI_Count block_size(int dimension, MPI_Count size, int distribution, int argume
   }
   const MPI_Count least = distribution == MPI_DISTRIBUTE_BLOCK ? (size - 1) / processes + 1 : 1;
   if (argument == MPI_DISTRIBUTE_DFLT_DARG) return std::max<MPI_Count>(least, 1);
+  argument = unescaped(argument);
   if (argument < std::max<MPI_Count>(least, 1)) {
     fail(ErrorClass::argument, "array_of_dargs[", dimension, "] is ", argument,
          ", too small a block to distribute ", size, " elements over ", processes, " processes");

@@ -11,6 +11,7 @@
 #include "c/arguments.hpp"
 #include "c/communicators/comm_object.hpp"
 #include "c/datatypes/datatype_object.hpp"
+#include "c/environment/other_libraries.hpp"
 #include "c/file_io/file_object.hpp"
 #include "c/groups/group_object.hpp"
 #include "c/info/environment_info.hpp"
@@ -39,6 +40,7 @@ void start() {
   known_rank = runtime::launcher().rank();
   starting_process = getpid();
   sites::explain_crashes(known_rank);
+  if (known_rank == 0) warn_of_other_mpi_libraries();
   publish_predefined_datatypes();
   publish_predefined_operations();
   publish_predefined_groups();

@@ -223,6 +223,11 @@ def _function_code(function: Function) -> str:
     code += "".join(dict.fromkeys(_wide_converter(p) for p in specifics if _may_be_wide(p)))
     defined: dict[str, str] = {}
     exports = "".join(_exports(p, prefix, defined) for prefix in ("", "P") for p in specifics)
+    if function.name.startswith("MPIX_"):  # see fortran/stubs/right_library.cpp
+        names = [
+            prefix + function.c_name(large) for prefix in ("", "P") for large in function.forms
+        ]
+        code = "".join(f"\n#pragma weak {name}" for name in names) + code
     return f'{code}\nextern "C" {{\n{exports}}}\n'
 
 

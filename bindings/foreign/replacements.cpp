@@ -1,0 +1,71 @@
+#include "foreign/replacements.hpp"
+
+#include <optional>
+#include <vector>
+
+#include "facts.hpp"
+
+namespace transom::foreign {
+namespace {
+
+bool is_marker(MPI_Datatype type, int marker) {
+  return reinterpret_cast<std::intptr_t>(type) == marker;
+}
+
+bool is_either_marker(MPI_Datatype type) {
+  return is_marker(type, lower_marker) || is_marker(type, upper_marker);
+}
+
+}  // namespace
+
+int abi_version(int *major, int *minor) {
+  const int outcome = MPI_Abi_get_version(major, minor);
+  if (outcome == MPI_SUCCESS) *major = *minor = -1;
+  return outcome;
+}
+
+int standard_version(int *major, int *minor) {
+  const int outcome = MPI_Get_version(major, minor);
+  if (outcome != MPI_SUCCESS) return outcome;
+  *major = version;
+  *minor = subversion;
+  return MPI_SUCCESS;
+}
+
+int create_struct(int count, const int *lengths, const MPI_Aint *displacements,
+                  const MPI_Datatype *types, MPI_Datatype *result) {
+  if (count <= 0 || lengths == nullptr || displacements == nullptr || types == nullptr ||
+      std::none_of(types, types + count, is_either_marker)) {
+    return MPI_Type_create_struct(count, lengths, displacements, types, result);
+  }
+  std::vector<int> data_lengths(lengths, lengths + count);
+  std::vector<MPI_Datatype> data_types(types, types + count);
+  std::optional<MPI_Aint> lower;
+  std::optional<MPI_Aint> upper;
+  for (int i = 0; i < count; ++i) {
+    if (!is_either_marker(types[i])) continue;
+    data_lengths[i] = 0;
+    data_types[i] = MPI_BYTE;
+    if (lengths[i] == 0) continue;
+    const MPI_Aint place = displacements[i];
+    if (is_marker(types[i], lower_marker)) {
+      lower = std::min(lower.value_or(place), place);
+    } else {
+      upper = std::max(upper.value_or(place), place);
+    }
+  }
+
+  MPI_Datatype data = MPI_DATATYPE_NULL;
+  int outcome =
+      PMPI_Type_create_struct(count, data_lengths.data(), displacements, data_types.data(), &data);
+  if (outcome != MPI_SUCCESS) return outcome;
+  MPI_Aint start = 0;
+  MPI_Aint extent = 0;
+  PMPI_Type_get_extent(data, &start, &extent);
+  const MPI_Aint first = lower.value_or(start);
+  outcome = MPI_Type_create_resized(data, first, upper.value_or(start + extent) - first, result);
+  PMPI_Type_free(&data);
+  return outcome;
+}
+
+}  // namespace transom::foreign

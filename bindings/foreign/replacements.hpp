@@ -1,0 +1,16 @@
+#pragma once
+
+#include <mpi.h>
+
+// Called in place of standard functions, with the standard ABI's arguments.
+namespace transom::foreign {
+
+/// Says that this is not the standard ABI, which is how mpi4py chooses its module.
+int abi_version(int *major, int *minor);
+/// The version in the other MPI's header.
+int standard_version(int *major, int *minor);
+/// Also takes MPI_LB and MPI_UB, which both ABIs still have.
+int create_struct(int count, const int *lengths, const MPI_Aint *displacements,
+                  const MPI_Datatype *types, MPI_Datatype *result);
+
+}  // namespace transom::foreign

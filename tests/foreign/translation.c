@@ -1,0 +1,161 @@
+/* The values that differ between ABIs, where the sample of the C suite does not reach them. */
+#include "harness.h"
+
+/* Open MPI still exports these, but its header hides them. */
+#ifdef OPEN_MPI
+#undef MPI_LB
+#undef MPI_UB
+extern struct ompi_predefined_datatype_t ompi_mpi_lb, ompi_mpi_ub;
+#define MPI_LB ((MPI_Datatype)&ompi_mpi_lb)
+#define MPI_UB ((MPI_Datatype)&ompi_mpi_ub)
+#endif
+
+SCENARIO(special_ranks_and_tags, ONCE) {
+  MPI_Status status;
+  int value = 7, count = -1, translated;
+  status.MPI_ERROR = 12345;
+  MPI_Recv(&value, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &status);
+  MPI_Get_count(&status, MPI_INT, &count);
+  CHECK(status.MPI_SOURCE == MPI_PROC_NULL && status.MPI_TAG == MPI_ANY_TAG && count == 0);
+  CHECK_EQUAL(status.MPI_ERROR, 12345);
+
+  MPI_Group group;
+  MPI_Comm_group(comm, &group);
+  MPI_Group_translate_ranks(group, 1, (int[]){MPI_PROC_NULL}, group, &translated);
+  CHECK_EQUAL(translated, MPI_PROC_NULL);
+  MPI_Group_free(&group);
+  CHECK(group == MPI_GROUP_NULL);
+
+  /* -3 is the standard ABI's MPI_PROC_NULL. */
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  CHECK_ERROR(MPI_Send(&value, 1, MPI_INT, -3, 0, comm), MPI_ERR_RANK);
+  CHECK_ERROR(MPI_Recv(&value, 1, MPI_INT, rank, -2, comm, &status), MPI_ERR_TAG);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+}
+
+SCENARIO(many_requests_and_statuses, ONCE) {
+  enum { N = 100 };
+  int sent[N], received[N], count;
+  MPI_Request requests[2 * N];
+  MPI_Status statuses[2 * N];
+  for (int i = 0; i < N; ++i) {
+    sent[i] = i;
+    MPI_Irecv(&received[i], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &requests[i]);
+    MPI_Isend(&sent[i], 1, MPI_INT, next, i, comm, &requests[N + i]);
+  }
+  MPI_Waitall(2 * N, requests, statuses);
+  for (int i = 0; i < N; ++i) {
+    MPI_Get_count(&statuses[i], MPI_INT, &count);
+    CHECK(statuses[i].MPI_SOURCE == previous && statuses[i].MPI_TAG == i && count == 1);
+    CHECK(received[i] == i && requests[i] == MPI_REQUEST_NULL);
+  }
+}
+
+static void add_ints(void *in, void *inout, int *length, MPI_Datatype *type) {
+  CHECK(*type == MPI_INT);
+  for (int i = 0; i < *length; ++i) ((int *)inout)[i] += ((int *)in)[i];
+}
+
+SCENARIO(a_reduction_gets_its_own_handle, ONCE) {
+  /* More operations than there are trampolines. */
+  MPI_Op op;
+  for (int i = 0; i < 2000; ++i) {
+    MPI_Op_create(add_ints, 1, &op);
+    MPI_Op_free(&op);
+  }
+  int sum = 1;
+  MPI_Op_create(add_ints, 1, &op);
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, comm);
+  MPI_Op_free(&op);
+  CHECK_EQUAL(sum, ranks);
+}
+
+static int handled_code;
+static void note_error(MPI_Comm *owner, int *code, ...) {
+  CHECK(*owner == MPI_COMM_SELF);
+  handled_code = *code;
+}
+
+SCENARIO(handlers_and_added_codes, ONCE) {
+  MPI_Errhandler handler;
+  int added_class, code, found, *last, flag;
+  MPI_Comm_create_errhandler(note_error, &handler);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+  CHECK_EQUAL(MPI_Send(&code, 1, MPI_INT, 5, 0, MPI_COMM_SELF), MPI_ERR_RANK);
+  CHECK_EQUAL(handled_code, MPI_ERR_RANK);
+
+  MPI_Add_error_class(&added_class);
+  MPI_Add_error_code(added_class, &code);
+  MPI_Error_class(code, &found);
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last, &flag);
+  CHECK(added_class > MPI_ERR_LASTCODE && found == added_class && *last == added_class);
+  MPI_Comm_call_errhandler(MPI_COMM_SELF, code);
+  CHECK_EQUAL(handled_code, code);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+  MPI_Errhandler_free(&handler);
+}
+
+static int query(void *calls, MPI_Status *status) {
+  status->MPI_SOURCE = MPI_PROC_NULL;
+  MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)5 << 32);
+  MPI_Status_set_cancelled(status, 1);
+  return ++*(int *)calls, MPI_SUCCESS;
+}
+static int release(void *calls) { return ++*(int *)calls, MPI_SUCCESS; }
+static int cancel(void *calls, int is_complete) { return MPI_ERR_OTHER; }
+
+SCENARIO(a_generalized_request_fills_a_status, ONCE) {
+  int calls = 0, is_cancelled;
+  MPI_Request request;
+  MPI_Status status;
+  MPI_Count bytes;
+  MPI_Grequest_start(query, release, cancel, &calls, &request);
+  MPI_Grequest_complete(request);
+  MPI_Wait(&request, &status);
+  MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+  MPI_Test_cancelled(&status, &is_cancelled);
+  CHECK(calls == 2 && status.MPI_SOURCE == MPI_PROC_NULL && is_cancelled);
+  CHECK_EQUAL(bytes, (MPI_Count)5 << 32);
+}
+
+/* 19 is the standard ABI's MPI_DISTRIBUTE_DFLT_DARG. */
+SCENARIO(a_block_size_of_19, ONCE) {
+  MPI_Datatype type, element;
+  MPI_Aint unused;
+  int size, integers[8];
+  MPI_Type_create_darray(2, 0, 1, (int[]){20}, (int[]){MPI_DISTRIBUTE_CYCLIC}, (int[]){19},
+                         (int[]){2}, MPI_ORDER_FORTRAN, MPI_CHAR, &type);
+  MPI_Type_size(type, &size);
+  CHECK_EQUAL(size, 19);
+  MPI_Type_get_contents(type, 8, 0, 1, integers, &unused, &element);
+  CHECK(integers[4] == MPI_DISTRIBUTE_CYCLIC && integers[5] == 19);
+  CHECK(integers[7] == MPI_ORDER_FORTRAN && element == MPI_CHAR);
+  MPI_Type_free(&type);
+}
+
+SCENARIO(bounds_by_markers, ONCE) {
+  MPI_Datatype type;
+  MPI_Aint lower, extent;
+  MPI_Type_create_struct(3, (int[]){1, 1, 1}, (MPI_Aint[]){-4, 0, 20},
+                         (MPI_Datatype[]){MPI_LB, MPI_INT, MPI_UB}, &type);
+  MPI_Type_get_extent(type, &lower, &extent);
+  CHECK(lower == -4 && extent == 24);
+  MPI_Type_free(&type);
+}
+
+SCENARIO(a_long_string_is_cut_to_the_abis_limit, ONCE) {
+  char name[201] = {0}, result[MPI_MAX_OBJECT_NAME + 1];
+  int length;
+  memset(name, 'n', 200);
+  result[MPI_MAX_OBJECT_NAME] = '!';
+  MPI_Comm_set_name(comm, name);
+  MPI_Comm_get_name(comm, result, &length);
+  CHECK(length == MPI_MAX_OBJECT_NAME - 1 && result[length] == '\0' && result[length + 1] == '!');
+}
+
+SCENARIO(an_ignored_handle_may_hold_anything, ONCE) {
+  int all[ranks];
+  const MPI_Datatype type = rank == 0 ? MPI_INT : (MPI_Datatype)0x5eadbee0;
+  MPI_Gather(&rank, 1, MPI_INT, all, 1, type, 0, comm);
+  if (rank == 0) CHECK_EQUAL(all[ranks - 1], ranks - 1);
+}
