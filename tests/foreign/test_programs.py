@@ -121,6 +121,13 @@ def test_the_profiler_sees_the_calls(built, abi, tmp_path):
 
 
 @each_abi
+def test_the_checker_sees_the_calls(built, abi):
+    result = mpiexec("--check", built[abi].direct)
+    assert (result.returncode, result.stdout) == (0, "Transom 2\n")
+    assert "left no" not in result.stderr
+
+
+@each_abi
 def test_the_programs_own_tool_still_comes_first(built, abi, tmp_path):
     source = """#include <mpi.h>
         #include <stdio.h>

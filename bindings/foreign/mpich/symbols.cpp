@@ -15,6 +15,11 @@ TRANSOM_VISIBLE std::intptr_t unweighted_variable __asm__("MPI_UNWEIGHTED") = un
 TRANSOM_VISIBLE std::intptr_t weights_empty_variable __asm__("MPI_WEIGHTS_EMPTY") = weights_empty;
 TRANSOM_VISIBLE std::intptr_t all_pvars __asm__("MPI_T_PVAR_ALL_HANDLES") = all_pvar_handles;
 
+TRANSOM_VISIBLE int MPIX_GPU_query_support(int, int *is_supported) {
+  *is_supported = 0;
+  return MPI_SUCCESS;
+}
+
 /// MPI_COMM_DUP_FN and its kin.
 TRANSOM_VISIBLE int MPIR_Dup_fn(Handle, int, void *, void *in, void *out, int *flag) {
   *static_cast<void **>(out) = in;

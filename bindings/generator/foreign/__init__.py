@@ -70,9 +70,11 @@ def _definition(result: str, name: str, parameters: list[str], lines: list[str])
 def _c_function(function: Function, large: bool) -> str:
     call, name = Call(function, large, is_fortran=False), function.c_name(large)
     parameters = [call.declaration(p) for p in function.parameters_of(large)]
-    removed = [old for old, new in RULES["removed"] if new == name]
+    old_names = [old for old, new in RULES["removed"] if new == name]
+    if function.is_collective and "persistent_form" in function.flags and not large:
+        old_names.append(name.replace("MPI_", "MPIX_"))  # as Open MPI 4 called it
     code = _definition(function.returns.c_type, f"c_{name}", parameters, _body(call))
-    return code + _exports(f"c_{name}", [name, *removed])
+    return code + _exports(f"c_{name}", [name, *old_names])
 
 
 def _fortran_function(function: Function) -> str:
