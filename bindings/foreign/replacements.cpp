@@ -1,5 +1,6 @@
 #include "foreign/replacements.hpp"
 
+#include <cstdio>
 #include <optional>
 #include <vector>
 
@@ -29,6 +30,21 @@ int standard_version(int *major, int *minor) {
   if (outcome != MPI_SUCCESS) return outcome;
   *major = version;
   *minor = subversion;
+  return MPI_SUCCESS;
+}
+
+int type_name(MPI_Datatype datatype, char *name, int *length) {
+  if (!is_either_marker(datatype) || name == nullptr || length == nullptr) {
+    return MPI_Type_get_name(datatype, name, length);
+  }
+  *length = std::snprintf(name, MPI_MAX_OBJECT_NAME, "MPI_%s",
+                          is_marker(datatype, lower_marker) ? "LB" : "UB");
+  return MPI_SUCCESS;
+}
+
+int type_size(MPI_Datatype datatype, int *size) {
+  if (!is_either_marker(datatype) || size == nullptr) return MPI_Type_size(datatype, size);
+  *size = 0;
   return MPI_SUCCESS;
 }
 

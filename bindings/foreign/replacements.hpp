@@ -9,8 +9,11 @@ namespace transom::foreign {
 int abi_version(int *major, int *minor);
 /// The version in the other MPI's header.
 int standard_version(int *major, int *minor);
-/// Also takes MPI_LB and MPI_UB, which both ABIs still have.
+
+// These also take MPI_LB and MPI_UB, which both ABIs still have.
 int create_struct(int count, const int *lengths, const MPI_Aint *displacements,
                   const MPI_Datatype *types, MPI_Datatype *result);
+int type_name(MPI_Datatype datatype, char *name, int *length);
+int type_size(MPI_Datatype datatype, int *size);
 
 }  // namespace transom::foreign

@@ -123,8 +123,8 @@ def test_the_profiler_sees_the_calls(built, abi, tmp_path):
 @each_abi
 def test_the_checker_sees_the_calls(built, abi):
     result = mpiexec("--check", built[abi].direct)
-    assert (result.returncode, result.stdout) == (0, "Transom 2\n")
-    assert "left no" not in result.stderr
+    # A rank that the checker missed would fail the job.
+    assert (result.returncode, result.stdout, result.stderr) == (0, "Transom 2\n", "")
 
 
 @each_abi
