@@ -89,3 +89,10 @@ unpack_peer_headers() {
     rm -r "$folder"
   done
 }
+
+# Only the test of the wheel may find it, so it stays out of build/venv.
+install_mpi4py_wheel() {
+  [[ -d build/mpi4py_wheel/mpi4py ]] ||
+    build/venv/bin/pip install --quiet --disable-pip-version-check --only-binary :all: \
+      --target build/mpi4py_wheel mpi4py==4.1.2
+}

@@ -20,12 +20,19 @@ def own_handle(given: object, cls: type[_Handle], name: str) -> _Handle:
         raise TypeError(f"{name}: expected an MPI.{cls.__name__}, not {type(given).__name__}")
     # A handle means nothing to another library.
     version = theirs.Get_library_version().rstrip("\0")
-    if (version, theirs.COMM_WORLD.handle) != (MPI.Get_library_version(), MPI.COMM_WORLD.handle):
+    if version != MPI.Get_library_version():
         raise ValueError(
             f"{name}: mpi4py runs on another MPI library ({version.splitlines()[0]}); "
-            "build it with Transom's mpicc"
+            "use mpiexec --abi, or build it with Transom's mpicc"
         )
-    return cls.fromhandle(given.handle)
+    if theirs.COMM_WORLD.handle == MPI.COMM_WORLD.handle:
+        return cls.fromhandle(given.handle)
+    # It has another MPI's ABI. bindings/foreign/README.md gives the numbers of its handles.
+    for constant in ("COMM_WORLD", "COMM_SELF", "INFO_NULL", "INFO_ENV"):
+        if given == getattr(theirs, constant):
+            return cls.fromhandle(getattr(MPI, constant).handle)
+    number = given.py2f()
+    return cls.fromhandle(max(number, ~number))
 
 
 def _dtype_of(code: str) -> np.dtype[Any]:

@@ -9,6 +9,20 @@ from pathlib import Path
 import numpy as np
 
 SOURCE = Path(__file__).parents[2]
+MPI4PY = SOURCE / "build/mpi4py_wheel/mpi4py"
+# mpi4py starts MPI and makes a communicator, and transom uses both.
+WITH_MPI4PY = """
+from mpi4py import MPI
+from transom import Window
+
+for comm in (MPI.COMM_WORLD, MPI.COMM_WORLD.Dup()):
+    with Window(1, int, comm=comm) as counter:
+        counter[0].fetch_add(0, 1)
+        comm.Barrier()
+        total = counter[0][0]
+if comm.rank == 0:
+    print(MPI.Get_library_version()[:7], total)
+"""
 
 
 def test_a_wheel_runs_an_example_under_its_own_mpiexec(tmp_path):
@@ -32,5 +46,12 @@ def test_a_wheel_runs_an_example_under_its_own_mpiexec(tmp_path):
     example = SOURCE / "examples" / "python" / "histogram.py"
     output = run("mpiexec", "-n", "2", "python", example, PATH=str(programs))
     assert output.endswith("400000 samples in 2000 bins\n")
+
+    assert MPI4PY.exists(), "scripts/test installs it"
+    (packages / "mpi4py").symlink_to(MPI4PY)
+    for abi in ("auto", "mpich", "openmpi"):
+        command = ["mpiexec", "--abi", abi, "-n", "2", "python", "-c", WITH_MPI4PY]
+        assert run(*command, PATH=str(programs)) == "Transom 2\n"
+
     run(programs / "mpicc", SOURCE / "examples" / "c" / "task_counter.c", "-o", "counter")
     assert run(programs / "mpiexec", "-n", "2", "./counter")
