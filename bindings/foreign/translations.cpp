@@ -40,7 +40,7 @@ std::uintptr_t find_object(const void *address) {
 
 void *address_of(std::span<const Object> objects, std::uintptr_t standard) {
   const auto found = std::ranges::find(objects, standard, &Object::standard);
-  return const_cast<void *>(found != objects.end() ? found->address : objects.front().address);
+  return const_cast<void *>(found != objects.end() ? found->address : nullptr);
 }
 
 }  // namespace transom::foreign

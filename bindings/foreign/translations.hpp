@@ -71,7 +71,8 @@ inline constexpr int lower_marker = 0x3fe;
 inline constexpr int upper_marker = 0x3ff;
 
 /// A handle that is an int. One that the library made keeps its number, or has the complement if
-/// that number is a predefined handle of the other ABI.
+/// that number is a predefined handle of the other ABI. So has a predefined one that the other ABI
+/// lacks, such as the request of every send that is complete at once.
 template <class Handle, const auto &pairs>
 struct NumberedHandle {
   using Standard = Handle;
@@ -141,7 +142,7 @@ struct NumberedHandle {
   [[gnu::noinline]] static int predefined_out(int number) {
     for (const Pair pair : pairs)
       if (pair.standard == number) return pair.foreign;
-    return pairs[0].foreign;
+    return ~number;
   }
 };
 
@@ -161,7 +162,7 @@ inline std::size_t object_slot_of(const void *address) {
 void register_objects(std::span<const Object> objects);
 /// The standard number, or the address itself for libmpi_abi to refuse.
 std::uintptr_t find_object(const void *address);
-/// The first is the null handle, which also stands for what the other ABI lacks.
+/// Null if the other ABI has no such handle.
 void *address_of(std::span<const Object> objects, std::uintptr_t standard);
 
 /// A handle that is a pointer in C, and an int in Fortran. One that the library made is odd.
@@ -182,7 +183,8 @@ struct AddressedHandle : NumberedHandle<Handle, pairs> {
   static Foreign out(Handle standard) {
     if constexpr (std::is_pointer_v<Foreign>) {
       const auto number = reinterpret_cast<std::uintptr_t>(standard);
-      if (number < first_dynamic_handle) return address_of(objects, number);
+      void *object = number < first_dynamic_handle ? address_of(objects, number) : nullptr;
+      if (object != nullptr) return object;
       return reinterpret_cast<Foreign>(number > INT_MAX ? number : 2 * number + 1);
     } else {
       return Numbered::template out<Foreign>(standard);

@@ -42,6 +42,7 @@ SCENARIO(many_requests_and_statuses, ONCE) {
     sent[i] = i;
     MPI_Irecv(&received[i], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &requests[i]);
     MPI_Isend(&sent[i], 1, MPI_INT, next, i, comm, &requests[N + i]);
+    CHECK(requests[N + i] != MPI_REQUEST_NULL);
   }
   MPI_Waitall(2 * N, requests, statuses);
   for (int i = 0; i < N; ++i) {
@@ -97,7 +98,7 @@ SCENARIO(handlers_and_added_codes, ONCE) {
 
 static int query(void *calls, MPI_Status *status) {
   status->MPI_SOURCE = MPI_PROC_NULL;
-  MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)5 << 32);
+  MPI_Status_set_elements_x(status, MPI_BYTE, 0x7654321f71234567);
   MPI_Status_set_cancelled(status, 1);
   return ++*(int *)calls, MPI_SUCCESS;
 }
@@ -115,7 +116,7 @@ SCENARIO(a_generalized_request_fills_a_status, ONCE) {
   MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
   MPI_Test_cancelled(&status, &is_cancelled);
   CHECK(calls == 2 && status.MPI_SOURCE == MPI_PROC_NULL && is_cancelled);
-  CHECK_EQUAL(bytes, (MPI_Count)5 << 32);
+  CHECK_EQUAL(bytes, 0x7654321f71234567);
 }
 
 /* 19 is the standard ABI's MPI_DISTRIBUTE_DFLT_DARG. */

@@ -23,7 +23,7 @@ using Handle = int;
 
 struct StatusFields {
   unsigned low_bytes;
-  int high_bytes_and_cancelled;
+  unsigned high_bytes_and_cancelled;
   int source;
   int tag;
   int error;
@@ -32,7 +32,7 @@ struct StatusFields {
   bool is_cancelled() const { return (high_bytes_and_cancelled & 1) != 0; }
   void set(MPI_Count bytes, bool is_cancelled) {
     low_bytes = static_cast<unsigned>(bytes);
-    high_bytes_and_cancelled = static_cast<int>(bytes >> 32) << 1 | (is_cancelled ? 1 : 0);
+    high_bytes_and_cancelled = static_cast<unsigned>(bytes >> 32) << 1 | (is_cancelled ? 1 : 0);
   }
 };
 

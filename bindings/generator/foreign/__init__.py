@@ -45,7 +45,7 @@ def _body(call: Call) -> list[str]:
     function, name = call.function, call.function.c_name(call.large)
     passed = [p for p in function.parameters_of(call.large) if p.kind.name != "varargs"]
     conversions = [call.conversion(parameter) for parameter in passed]
-    callee = dict(RULES["replace"]).get(name, name)
+    callee = next((f"foreign::{own}" for old, own in RULES["replace"] if old == name), name)
     is_code = function.returns.name == "error_code"
     lines = [
         *(c.before for c in conversions),
