@@ -8,7 +8,7 @@ namespace transom::shim {
 
 inline std::atomic<MPIX_Wait_hook_function *> wait_hook{nullptr};
 
-/// Call this when a shortcut has declined, before anything that may wait or take a lock.
+/// Call this before anything that may wait, and so when a shortcut has declined.
 inline void run_wait_hook() {
   if (auto *const hook = wait_hook.load(std::memory_order_acquire)) hook();
 }

@@ -82,11 +82,15 @@ def _body(function: Function, large: bool) -> list[str]:
 
 def _entry_point(function: Function, large: bool) -> str:
     body = "".join(f"  {line}\n" for line in _body(function, large))
+    # A tool that waits in its wrapper of a one-sided call does so through one of the others.
+    may_wait = function.flags & {"may_block", "may_stall"} and "inline" not in function.flags
+    if may_wait or "shortcut" in function.flags:
+        body = f"  run_wait_hook();\n{body}"
     attribute = "[[gnu::flatten]] " if function.flags & {"inline", "shortcut"} else ""
     general = ""
     if "shortcut" in function.flags:
         signature = prototype(function, large, "general_")
-        general = f"[[gnu::noinline]] static {signature} {{\n  run_wait_hook();\n{body}}}\n"
+        general = f"[[gnu::noinline]] static {signature} {{\n{body}}}\n"
         arguments = f"({', '.join(p.name for p in _passed(function))})"
         attempt = f"shortcut::{_implementation(function)}{arguments}"
         body = (
@@ -111,10 +115,11 @@ def chapter_files(api: Api) -> dict[str, str]:
             f"{''.join(map(_declaration, declared))}}}\n"
         )
         includes = [f"api/{chapter}.hpp", "c/error_reporting.hpp"]
+        includes.append("c/waiting/wait_hook.hpp")
         if any("inline" in function.flags for function in functions):
             includes.append(f"c/{chapter}/inline.hpp")
         if any("shortcut" in function.flags for function in functions):
-            includes += [f"c/{chapter}/shortcuts.hpp", "c/waiting/wait_hook.hpp"]
+            includes.append(f"c/{chapter}/shortcuts.hpp")
         files[f"api/{chapter}.cpp"] = (
             _BANNER
             + "".join(f'#include "{path}"\n' for path in includes)

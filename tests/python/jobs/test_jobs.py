@@ -54,6 +54,23 @@ def test_a_wait_for_a_rank_that_has_exited_ends_the_job(script, wait):
     assert "rank 1 has called MPI_Finalize" in job.stderr
 
 
+def test_the_checker_does_not_wait_for_a_post_with_the_gil(script):
+    program = script("""
+        import threading
+        win, other = MPI.Win.Create(np.zeros(1), comm=comm), comm.group.Excl([comm.rank])
+        target = threading.Timer(0.2, lambda: (win.Post(other), win.Wait()))
+        target.start()
+        win.Start(other)
+        win.Put(np.ones(1), 1 - comm.rank)
+        win.Complete()
+        target.join()
+        print(np.frombuffer(win)[0])
+        win.Free()
+        """)
+    command = [MPIEXEC, "-n", "2", "--check", sys.executable, program]
+    assert subprocess.check_output(command, text=True, timeout=120).split() == ["1.0", "1.0"]
+
+
 def test_a_failed_rank_ends_a_job_that_never_waits_for_it(script):
     job = run(script("sys.exit(3) if comm.rank == 1 else __import__('time').sleep(1000)"))
     assert job.returncode == 3
