@@ -155,6 +155,8 @@ void File::close() {
 }
 
 void File::abandon() {
+  // A collective whose request was forgotten still needs the windows and the descriptor.
+  operations_.wait_for_all();
   if (two_phase_) two_phase_->window().abandon();
   if (OpenWindow *window = shared_pointer_->window()) window->abandon();
   end_storage();

@@ -50,7 +50,8 @@ class File {
   File(comm::Communicator &parent, std::string_view name, int mode, HintSource hints);
   /// Collective. The file is closed even if it fails.
   void close();
-  /// Local, for a job that ends with the file open. The object must then never be destroyed.
+  /// For a job that ends with the file open. It needs other ranks only to finish the operations
+  /// that have started. The object must then never be destroyed.
   void abandon();
 
   int mode() const { return mode_; }

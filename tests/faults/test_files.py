@@ -15,6 +15,7 @@ SCENARIOS = BUILD / "tests/c_io"
         ("unseen_open", 30, "cannot open '/absent': No such file or directory; the program takes"),
         ("freed_request", 41, "did not wait for its request"),
         ("forgotten_request", 41, "did not wait for its request"),
+        ("forgotten_collective_request", 41, "did not wait for its request"),
         ("forgotten_file", 35, "Input/output error; the program left the file open"),
     ],
 )

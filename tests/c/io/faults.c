@@ -209,3 +209,14 @@ SCENARIO(small_disk, ONCE | PROMISE | BY_NAME) {
   free(many);
   close_watched(&file);
 }
+
+/* The write takes many rounds, and only the last fails. */
+SCENARIO(forgotten_collective_request, ONCE | PROMISE | BY_NAME) {
+  MPI_File file = open_watched("cb_buffer_size=256");
+  interleave(file, 1, 0);
+  delete_scratch();
+  watch.write_error = ENOSPC;
+  watch.first_bad_offset = (long)sizeof data * ranks - 1;
+  MPI_Request request;
+  MPI_File_iwrite_all(file, data, COUNT, MPI_INT, &request);
+}
