@@ -86,6 +86,7 @@ bool Scatter::try_through_mapping() {
     if (moved != static_cast<ssize_t>(bytes)) return false;
     from += bytes;
   }
+  storage_.note_write();
   return true;
 }
 

@@ -216,8 +216,7 @@ void Storage::write(std::int64_t offset, const std::byte *from, std::int64_t byt
       fail_to(moved < 0 ? errno : EIO, "write ", bytes - done, " bytes at offset ", offset + done,
               " of ", description_);
     }
-    // After the write, so that a sync on another thread cannot clear it too early.
-    is_dirty_.store(true, std::memory_order_release);
+    note_write();
     done += moved;
   }
 }

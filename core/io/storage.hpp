@@ -54,6 +54,8 @@ class Storage {
   /// Returns fewer bytes only at the end of the file.
   std::int64_t read(std::int64_t offset, std::byte *to, std::int64_t bytes) const;
   void write(std::int64_t offset, const std::byte *from, std::int64_t bytes);
+  /// Call it after the bytes are written, or a sync on another thread could forget them.
+  void note_write() { is_dirty_.store(true, std::memory_order_release); }
 
   std::int64_t size();
   void resize(std::int64_t size);
