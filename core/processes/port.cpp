@@ -44,6 +44,7 @@ bool is_secret(std::string_view guess, std::string_view secret) {
 
 struct Attempt {
   FileDescriptor connection;
+  bool is_tcp = false;
   bool has_spoken = false;
   std::string received{};
 };
@@ -60,7 +61,7 @@ std::vector<Attempt> begin_calls(const std::vector<std::string_view> &fields) {
   } else {
     for (const std::string_view address : split(fields[3], ",")) {
       FileDescriptor connection = tcp::call(std::string(address), std::string(fields[2]));
-      if (connection) attempts.push_back({std::move(connection)});
+      if (connection) attempts.push_back({std::move(connection), true});
     }
   }
   return attempts;
@@ -185,8 +186,14 @@ FileDescriptor call_port(std::string_view name, Deadline deadline) {
            "nobody accepted in time; the info key 'timeout' or TRANSOM_CONNECT_TIMEOUT gives more");
     }
     for (std::size_t at = 0; at < attempts.size(); ++at) {
-      auto &[connection, has_spoken, received] = attempts[at];
+      auto &[connection, is_tcp, has_spoken, received] = attempts[at];
       if (wanted[at].revents == 0) continue;
+      // An address such as a container bridge's may lead back to this machine. A port would refuse
+      // that call, and another user who listens there must not hear the secret.
+      if (is_tcp && !has_spoken && tcp::is_from_this_machine(connection)) {
+        connection = {};
+        continue;
+      }
       const bool is_open = std::exchange(has_spoken, true)
                                ? read_secret(connection, received)
                                : say(connection, fields[1].substr(0, secret_digits));

@@ -1,3 +1,4 @@
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -90,6 +91,30 @@ SCENARIO(bad_ports_and_names, ONCE | PROMISE) {
   CHECK_EQUAL(MPI_Unpublish_name(service, MPI_INFO_NULL, port), MPI_SUCCESS);
   CHECK_ERROR(MPI_Unpublish_name(service, MPI_INFO_NULL, port), MPI_ERR_SERVICE);
   MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+}
+
+/* An address in the name leads to a listener on the caller's own machine. */
+SCENARIO(a_listener_on_this_machine_hears_no_secret, ONCE | PROMISE) {
+  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t length = sizeof address;
+  CHECK(bind(listener, (struct sockaddr *)&address, length) == 0 && listen(listener, 1) == 0);
+  CHECK(getsockname(listener, (struct sockaddr *)&address, &length) == 0);
+  char port[MPI_MAX_PORT_NAME], heard = 0;
+  snprintf(port, sizeof port, "transom-absent/%064d/%d/127.0.0.1", 0, ntohs(address.sin_port));
+  MPI_Comm alone, inter;
+  MPI_Comm_dup(MPI_COMM_SELF, &alone);
+  MPI_Comm_set_errhandler(alone, MPI_ERRORS_RETURN);
+  MPI_Info info;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "timeout", "5");
+  CHECK_ERROR(MPI_Comm_connect(port, info, 0, alone, &inter), MPI_ERR_PORT);
+  const int call = accept(listener, NULL, NULL);
+  CHECK_EQUAL(read(call, &heard, 1), 0);
+  close(call);
+  close(listener);
+  MPI_Info_free(&info);
+  MPI_Comm_free(&alone);
 }
 
 static void join_over(int socket) {
