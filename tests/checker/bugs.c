@@ -229,6 +229,13 @@ static void polling(void) {
   sum = cells[0]; /* polling */
 }
 
+/* Upwards and downwards, which the checker keeps in different ways. */
+static void strided_stores(void) {
+  if (rank == 0) get_from(1, fixed ? 61 : 60);
+  for (int step = 0; step < 100; step++) cells[3 * step] = 1; /* strided_stores */
+  for (int step = 100; step > 0; step--) cells[3 * step + 2] = 1;
+}
+
 static void copy_from_window(void) {
   if (rank == 0) put_to(1, 77);
   if (rank == 1) memcpy(got, cells, (fixed ? 77 : 78) * sizeof *got); /* copy_from_window */
@@ -476,6 +483,7 @@ static const struct {
     LOCKED(different_datatypes),
     LOCKED(mismatched_datatypes),
     LOCKED(polling),
+    LOCKED(strided_stores),
     LOCKED(copy_from_window),
     LOCKED(unlocked_thread),
     LOCKED(openmp_loop),

@@ -54,6 +54,7 @@ INSTRUMENTED = {
     "changed_origin": ("race on a buffer.*a store writes",),
     "early_read": ("race on a buffer.*a load reads", "any_get"),
     "polling": (RACE + "0 to 3", "any_put"),
+    "strided_stores": (RACE + "240 to 243", "any_get"),
     "copy_from_window": (RACE + "308 to 311", "any_put"),
     "no_store": ("false assertion MPI_MODE_NOSTORE",),
     "unlocked_thread": (RACE + ".*nothing orders the two threads", "any_get"),

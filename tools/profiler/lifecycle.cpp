@@ -46,7 +46,7 @@ void stop_recording() {
 }
 
 void stop_at_deadline(std::chrono::nanoseconds deadline) {
-  std::this_thread::sleep_until(std::chrono::sys_time(deadline));
+  std::this_thread::sleep_until(std::chrono::sys_time<std::chrono::nanoseconds>(deadline));
   const std::lock_guard guard(lifecycle_mutex);
   if (!is_running) return;
   is_recording = false;

@@ -27,11 +27,23 @@ template <class Visit>
   } while (run.first < run.end);
 }
 
+void ByteSet::set_bits(Run run) {
+  for_each_word(run, [](std::uint64_t &word, std::uint64_t mask) { word |= mask; });
+}
+
+void ByteSet::turn_to_bits() {
+  for (const Run run : std::exchange(rising_, {})) set_bits(run);
+}
+
 void ByteSet::spill() {
-  for_each_word(last_, [](std::uint64_t &word, std::uint64_t mask) { word |= mask; });
+  if (!pages_ && (rising_.empty() || rising_.back().end < last_.first))
+    return rising_.push_back(last_);
+  if (!rising_.empty()) turn_to_bits();
+  set_bits(last_);
 }
 
 bool ByteSet::overlaps(Run run) {
+  if (!rising_.empty() && run.first < rising_.back().end) turn_to_bits();
   bool is_found = last_.overlaps(run);
   if (pages_) {
     for_each_word(run,
@@ -41,8 +53,9 @@ bool ByteSet::overlaps(Run run) {
 }
 
 Shape ByteSet::take() {
-  if (!pages_) return {std::exchange(last_, {}), {}};
+  if (!pages_ && rising_.empty()) return {std::exchange(last_, {}), {}};
   spill();
+  if (!pages_) return Shape::of_runs(std::exchange(*this, {}).rising_);
   std::vector<std::pair<std::uint64_t, const Page *>> in_order;
   in_order.reserve(pages_->all.size());
   for (const auto &[number, page] : pages_->all) in_order.emplace_back(number, &page);

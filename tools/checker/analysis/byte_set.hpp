@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "tools/checker/analysis/shape.hpp"
 
 namespace transom::checker {
 
-/// Gathers many small accesses, in any order. It has a bit for each byte of the pages in use, and
-/// nothing else while all is one run.
+/// Gathers many small accesses, in any order. While they rise it lists their runs, and after that
+/// it has a bit for each byte of the pages in use.
 class ByteSet {
  public:
   bool is_empty() const { return last_.length() == 0 && !pages_; }
@@ -56,9 +57,12 @@ class ByteSet {
   void for_each_word(Run run, Visit visit);
   Page &find_page(std::uint64_t number);
   void spill();
+  void set_bits(Run run);
+  void turn_to_bits();
 
   /// The latest run is kept apart while it grows.
   Run last_;
+  std::vector<Run> rising_;
   std::unique_ptr<Pages> pages_;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/checker/analysis/shape.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace transom::checker {
 namespace {
@@ -37,7 +38,7 @@ class RunCursor {
 Layout::Layout(std::vector<Run> sorted)
     : runs(std::move(sorted)), digest(runs.size()), common_length(runs.front().length()) {
   for (const Run run : runs) {
-    digest = mix(digest ^ run.first, run.end);
+    digest = mix(digest ^ run.first ^ std::rotl(run.end, 32));
     if (run.length() != common_length) common_length = 0;
   }
   digest |= 1;
