@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from driver.table import Contestant, Row, Table
 from driver.workshop import BENCHMARKS, C_SOURCES, Workshop, run_step
+
 from tables.applications import APPLICATIONS
 
 
