@@ -244,12 +244,13 @@ void Storage::preallocate(std::int64_t size) {
 }
 
 void Storage::sync() {
-  if (!is_dirty_.exchange(false)) return;
-  if (uninterrupted([&] { return fdatasync(descriptor()); }) == 0) return;
   // A device such as /dev/null has nothing to store.
-  if (errno == EINVAL && !is_regular_) return;
-  is_dirty_ = true;
-  fail_to(errno, "store what was written to ", description_);
+  if (is_dirty_.exchange(false) && uninterrupted([&] { return fdatasync(descriptor()); }) != 0 &&
+      (errno != EINVAL || is_regular_)) {
+    sync_failure_ = errno;
+  }
+  if (sync_failure_ == 0) return;
+  fail_to(sync_failure_, "store what was written to ", description_);
 }
 
 void Storage::close() {

@@ -93,6 +93,8 @@ class Storage {
   bool is_readable_ = false;
   bool is_mappable_ = false;
   std::atomic<bool> is_dirty_{false};
+  /// Linux drops the pages that it could not store, and lets the next sync succeed. Ours does not.
+  std::atomic<int> sync_failure_{0};
   std::mutex lock_mutex_;
 };
 

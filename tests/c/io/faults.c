@@ -94,6 +94,7 @@ SCENARIO(every_rank_hears_of_a_failed_sync_or_close, ONCE | PROMISE) {
     MPI_File_write_ordered(file, data, 1, MPI_INT, none);
     if (rank == ranks - 1) *(fails_to_sync ? &watch.sync_error : &watch.close_error) = EDQUOT;
     if (fails_to_sync) CHECK_CAUSE(MPI_File_sync(file), MPI_ERR_QUOTA, scratch_path());
+    watch.sync_error = 0; /* Linux reports a failure only once. */
     CHECK_CAUSE(MPI_File_close(&file), MPI_ERR_QUOTA, fails_to_sync ? "store" : "close");
     CHECK(file == MPI_FILE_NULL);
     stop_watching();
