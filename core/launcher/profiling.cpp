@@ -21,6 +21,13 @@ constexpr std::string_view place_of_records = "<!--records-->";
 std::string writable(const std::string &path) {
   if (path.empty()) return path;
   const bool existed = access(path.c_str(), F_OK) == 0;
+  // Some file systems mark every file executable, so the names of results are let through.
+  if (access(path.c_str(), X_OK) == 0 && !path.ends_with(".html") && !path.ends_with(".json") &&
+      !std::filesystem::is_directory(path)) {
+    fail(ErrorClass::argument, "'", path,
+         "' is a program, and would be overwritten: --profile and --trace take the name of their "
+         "result first");
+  }
   const FileDescriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666));
   if (!file) fail_system(text("write '", path, "'"));
   if (!existed) unlink(path.c_str());

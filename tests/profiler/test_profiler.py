@@ -197,6 +197,13 @@ def test_an_unwritable_result_is_refused_before_the_job(tmp_path):
     assert "absent/page.html': No such file" in result.stderr
 
 
+def test_a_program_is_not_taken_for_the_page(tmp_path):
+    program = shutil.copy("/bin/true", tmp_path / "program")
+    result = launch(["--profile", program], 1, "abort")
+    assert result.returncode == 2
+    assert "is a program" in result.stderr
+
+
 def test_an_install_may_have_a_space_in_its_path(profile, tmp_path):
     prefix = tmp_path / "my prefix"
     (prefix / "bin").mkdir(parents=True)
