@@ -50,7 +50,7 @@ PROTECTIONS = {
         GIVE_BACK,
         "raw_protect(piece->twin(), area->protection);",
         "{}",
-        RANDOM,
+        ["raw_protection_outlasts_a_discard"],
     ),
     "keeping locks": (
         "adoption/swap.cpp",
@@ -91,7 +91,7 @@ def main():
     options += ["-GNinja", "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-w"]
     subprocess.run(["cmake", "-S", source, "-B", build, *options], check=True, capture_output=True)
     compile_tests(build)
-    if not passes(build, [*RANDOM, "sleepers.c", "no_update_is_lost_to_a_fork"]):
+    if not passes(build, sorted({word for *_, words in PROTECTIONS.values() for word in words})):
         sys.exit("The tests fail with every protection in place")
 
     unnoticed = []

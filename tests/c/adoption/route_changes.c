@@ -1,6 +1,8 @@
 /* Operations stay right while memory changes its route, its window or its owner. */
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "adoption.h"
 
@@ -124,4 +126,18 @@ SCENARIO(stores_follow_raw_discards, PROMISE) {
   for (int page = 0; page < PAGES; page++) CHECK_EQUAL(add_to_next(win, page * LONGS, 0), 5);
   conceal(&win);
   munmap(memory, PAGES * PAGE);
+}
+
+SCENARIO(raw_protection_outlasts_a_discard, PROMISE) {
+  long *memory = map_longs(PAGE);
+  int ends[2];
+  MPI_Win win = expose(memory, PAGE);
+  CHECK(heat(win, PAGE) && pipe(ends) == 0);
+  CHECK(raw_call(SYS_mprotect, (long)memory, PAGE, PROT_NONE, 0, 0) == 0);
+  CHECK(madvise(memory, PAGE, MADV_DONTNEED) == 0);
+  CHECK(write(ends[1], memory, 1) == -1 && errno == EFAULT);
+  conceal(&win);
+  munmap(memory, PAGE);
+  close(ends[0]);
+  close(ends[1]);
 }
