@@ -6,7 +6,7 @@
 
 namespace transom::rma {
 
-void fetch_and_reduce_any_layouts(const Accumulate &accumulate) {
+[[gnu::flatten]] void fetch_and_reduce_any_layouts(const Accumulate &accumulate) {
   const auto &[target, touched, operation, given, result, fetched_bytes, compare, offset] =
       accumulate;
   const std::int64_t bytes = given.bytes();
@@ -24,7 +24,8 @@ void fetch_and_reduce_any_layouts(const Accumulate &accumulate) {
   } else if (fetched_bytes != 0) {
     datatype::copy(result, target, fetched_bytes);
   }
-  if (bytes != 0 && operand.type->is_dense()) {
+  if (bytes != 0 && (offset != 0 || operand.type->basic() != target.type->basic()) &&
+      operand.type->is_dense()) {
     datatype::reduce_packed(operation, target, offset, operand.address, bytes);
   } else if (bytes != 0) {
     datatype::reduce(operation, target, operand, bytes);

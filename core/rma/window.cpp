@@ -66,8 +66,9 @@ void Window::detach(const void *address) {
   {
     const EngineLock lock;
     exposure_->detach(address);
+    inbox_.note_detach(static_cast<std::int64_t>(address_of(address)));
   }
-  inbox_.forget_region(static_cast<std::int64_t>(address_of(address)));
+  inbox_.await_keys();
   memory::return_unused_pages();
 }
 
@@ -125,7 +126,7 @@ void Window::prepare_access(Target &target, const Transfer &transfer, const Plac
   return request;
 }
 
-RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
+[[gnu::flatten]] RequestPtr Window::issue(const Transfer &transfer, bool wants_request) {
   if (transfer.rank == no_process) return nullptr;
   return issue(targets_.at(transfer.rank), transfer, {.wants_request = wants_request});
 }

@@ -98,6 +98,10 @@ class Window {
 
  private:
   explicit Window(Builder &&builder);
+  template <class Access>
+  [[gnu::always_inline]] static bool try_on_last_span(const Target &target,
+                                                      std::int64_t displacement, std::int64_t bytes,
+                                                      Access access);
   RequestPtr issue(Target &target, const Transfer &transfer, Purpose purpose);
   void prepare_access(Target &target, const Transfer &transfer, const Place &place);
 
@@ -123,26 +127,33 @@ class Window {
 };
 
 template <class Access>
-inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t bytes,
-                               Access access) {
-  const Target *target = targets_.find_neighbour(rank);
-  if (target == nullptr) return false;
-  const bool begins_epoch = !epochs_.allows_transfer(target->claim);
-  if (begins_epoch && !epochs_.is_after_fence()) [[unlikely]]
-    return false;
+inline bool Window::try_on_last_span(const Target &target, std::int64_t displacement,
+                                     std::int64_t bytes, Access access) {
   Range touched;
-  if (__builtin_mul_overflow(displacement, target->unit, &touched.first) ||
+  if (__builtin_mul_overflow(displacement, target.unit, &touched.first) ||
       __builtin_add_overflow(touched.first, bytes, &touched.end)) {
     return false;
   }
   auto *const sections = memory::section_counter;
   if (sections == nullptr) return false;
   const memory::ReadSection section(sections);
-  const MappedSpan &span = *target->span.load(std::memory_order_acquire);
+  const MappedSpan &span = *target.span.load(std::memory_order_acquire);
   if (!span.leads_to(touched)) return false;
-  if (begins_epoch) [[unlikely]]
-    epochs_.note_transfer();
-  access(pointer_to(span.base + touched.first), touched, *target->control);
+  access(pointer_to(span.base + touched.first), touched, *target.control);
+  return true;
+}
+
+template <class Access>
+inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t bytes,
+                               Access access) {
+  const Target *target = targets_.find_neighbour(rank);
+  if (target == nullptr) return false;
+  if (epochs_.allows_transfer(target->claim)) [[likely]]
+    return try_on_last_span(*target, displacement, bytes, access);
+  // A copy of its own for a fence's first transfer leaves the common one more registers.
+  if (!epochs_.is_after_fence() || !try_on_last_span(*target, displacement, bytes, access))
+    return false;
+  epochs_.note_transfer();
   return true;
 }
 

@@ -86,13 +86,9 @@ void Inbox::receive(const Header &header, const transport::Fragment &fragment) {
   ++target.posts;
 }
 
-void Inbox::forget_region(std::int64_t first) {
-  {
-    const transport::EngineLock lock;
-    server_.note_detach();
-    keys_.revoke(first);
-  }
-  keys_.await_returns();
+void Inbox::note_detach(std::int64_t first) {
+  server_.note_detach();
+  keys_.revoke(first);
 }
 
 void Inbox::await_stale_keys() {

@@ -18,8 +18,11 @@ class Inbox {
 
   void receive(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
 
-  /// After a detach. It returns once no origin can reach the region by RDMA.
-  void forget_region(std::int64_t first) WITHOUT_ENGINE_LOCK;
+  void note_detach(std::int64_t first) NEEDS_ENGINE_LOCK;
+  /// After that, it returns once no origin can reach the region by RDMA.
+  void await_keys() WITHOUT_ENGINE_LOCK {
+    if (keys_.has_any()) keys_.await_returns();
+  }
   /// The same for the regions whose pages the program has replaced since they were registered.
   void renew_stale_keys() WITHOUT_ENGINE_LOCK {
     if (keys_.has_any()) await_stale_keys();

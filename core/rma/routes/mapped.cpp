@@ -33,8 +33,8 @@ bool try_on_last_span(const Target &target, const Transfer &transfer, const Plac
 
 }  // namespace
 
-RequestPtr MappedRoute::issue(Target &target, const Transfer &transfer, const Place &place,
-                              Purpose purpose) {
+[[gnu::flatten]] RequestPtr MappedRoute::issue(Target &target, const Transfer &transfer,
+                                               const Place &place, Purpose purpose) {
   memory::enrol_thread();
   if (try_on_last_span(target, transfer, place)) return nullptr;
   return find_span_and_issue(target, transfer, place, purpose);

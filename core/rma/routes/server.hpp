@@ -28,7 +28,9 @@ class Server {
   void receive(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
   /// Lets in the origins whose turn at the lock has come.
   void serve_lock_queue() NEEDS_ENGINE_LOCK;
-  void note_detach() NEEDS_ENGINE_LOCK { coverage_.clear(); }
+  void note_detach() NEEDS_ENGINE_LOCK {
+    if (!coverage_.empty()) coverage_.clear();
+  }
   /// Before its end.
   void stop() NEEDS_ENGINE_LOCK;
 

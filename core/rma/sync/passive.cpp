@@ -10,19 +10,21 @@ constexpr Nanoseconds first_patience = std::chrono::milliseconds(1);
 
 }  // namespace
 
-Passive::Passive(std::shared_ptr<const Members> members, TargetTable &targets,
-                 Outstanding &outstanding)
-    : members_(std::move(members)), targets_(targets), outstanding_(outstanding) {
-  const transport::EngineLock lock;
-  deadlock::add(*this);
-}
-
 Passive::~Passive() {
+  if (!is_enlisted_) return;
   const transport::EngineLock lock;
   deadlock::remove(*this);
 }
 
+void Passive::enlist() {
+  if (is_enlisted_) return;
+  const transport::EngineLock lock;
+  deadlock::add(*this);
+  is_enlisted_ = true;
+}
+
 void Passive::lock(Target &target, LockKind kind, bool is_unchecked) {
+  enlist();
   if (is_unchecked) {
     target.claim = Claim::unchecked_lock;
     return;
@@ -44,6 +46,7 @@ void Passive::unlock(Target &target) {
 // A writer may hold the lock that this waits for, and want one that this has taken. So a long wait
 // lets the others go. The patience grows, so that writers cannot keep it out for ever.
 void Passive::lock_all() {
+  enlist();
   await_previous_lock();
   const std::size_t count = members_->neighbours.size();
   while (all_.size() < count) all_.push_back(&targets_.at(members_->neighbours[all_.size()].rank));

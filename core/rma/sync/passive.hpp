@@ -14,7 +14,8 @@ namespace transom::rma {
 /// Passive-target epochs: the locks of one window, as an origin takes and releases them.
 class Passive final : deadlock::Holder {
  public:
-  Passive(std::shared_ptr<const Members> members, TargetTable &targets, Outstanding &outstanding);
+  Passive(std::shared_ptr<const Members> members, TargetTable &targets, Outstanding &outstanding)
+      : members_(std::move(members)), targets_(targets), outstanding_(outstanding) {}
   ~Passive();
 
   void lock(Target &target, LockKind kind, bool is_unchecked);
@@ -35,6 +36,7 @@ class Passive final : deadlock::Holder {
   }
 
  private:
+  void enlist();
   void list_locks_of_this_thread(std::vector<deadlock::HeldLock> &locks) override NEEDS_ENGINE_LOCK;
 
   std::shared_ptr<const Members> members_;
@@ -42,6 +44,8 @@ class Passive final : deadlock::Holder {
   Outstanding &outstanding_;
   /// The neighbours, once lock_all() has been called, and then the others that it has locked.
   std::vector<Target *> all_;
+  /// Deadlock detection knows of it from its first lock on.
+  Relaxed<bool> is_enlisted_;
   bool holds_all_ = false;
   const void *locker_of_all_ = nullptr;
   std::mutex first_use_mutex_;
