@@ -64,8 +64,6 @@ int host_of(int peer) { return state->table[peer].host; }
 
 bool has_other_hosts() { return static_cast<bool>(state->network); }
 
-const std::vector<int> &ranks_on_this_host() { return state->host.members(); }
-
 memory::SharedFile &file_of(int peer) {
   return peer < state->size ? memory::host_file::own() : state->table[peer].foreign->job->file;
 }

@@ -20,8 +20,6 @@ int size();
 int host_of(int peer);
 /// Whether this process has ever had a peer on another host.
 bool has_other_hosts();
-/// Those of this job only.
-const std::vector<int> &ranks_on_this_host();
 /// The shared memory of a peer on this host.
 memory::SharedFile &file_of(int peer);
 

@@ -81,7 +81,7 @@ class Engine final : public Receiver {
       memory::note_own_devices();
       if (device) cache.emplace(device);
     }
-    return device && (chosen.is_adapter ? opened_for_->is_adapter : chosen == opened_for_);
+    return device && chosen == opened_for_;
   }
 
   std::optional<NetworkDevice> opened_for_;

@@ -84,6 +84,7 @@ if(UCX_FOUND)
   # The kernel's copies between processes stand in for an adapter.
   set(as_if_adapter LAUNCH --virtual-hosts 2 ENVIRONMENT TRANSOM_RDMA=always)
   add_scenarios(rdma rdma 4 ${as_if_adapter})
+  add_scenarios(rdma.pure_target rdma 2 ARGUMENTS a_pure_target_sees_its_pages_change ${as_if_adapter})
   add_scenarios(rma.rdma rma 4 ${as_if_adapter})
   add_scenarios(random_programs.rdma one_sided 3 ARGUMENTS random_programs.c ${as_if_adapter})
   add_scenarios(adoption.rdma adoption 4

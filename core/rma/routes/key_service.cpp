@@ -1,5 +1,7 @@
 #include "rma/routes/key_service.hpp"
 
+#include "memory/watch.hpp"
+
 namespace transom::rma {
 
 void KeyService::hand_out(int origin, std::int64_t offset) {
@@ -11,10 +13,15 @@ void KeyService::hand_out(int origin, std::int64_t offset) {
     Registered &region = entry->second;
     if (is_new) {
       has_any_.store(true, std::memory_order_relaxed);
-      // Pinned pages cannot be adopted later, and the neighbours would be left with messages.
-      if (transport::rdma::pins_pages()) exposure_.region_holding(range)->adopt_now();
-      region.registration = transport::rdma::register_for_others(
-          {exposure_.address_at(range.first), static_cast<std::size_t>(range.size())});
+      Region &exposed = *exposure_.region_holding(range);
+      const bool pins = transport::rdma::pins_pages();
+      // If the program could replace its pages unseen, a key might come to lead to the old ones.
+      if (!pins || memory::Watch::is_possible() || members_.flavour == Flavour::allocated) {
+        // Pinned pages cannot be adopted later, and the neighbours would be left with messages.
+        if (pins) exposed.adopt_now();
+        region.registration = transport::rdma::register_for_others(
+            {exposure_.address_at(range.first), static_cast<std::size_t>(range.size())});
+      }
     }
     region.holders.insert(origin);
     if (region.registration) {

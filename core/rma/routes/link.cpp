@@ -58,8 +58,7 @@ void Link::expect(const Transfer &transfer, std::int64_t bytes, RequestPtr reque
   if (bytes > largest_prompt_reply) last_large_fetch_ = fetches_started_;
 }
 
-RequestPtr Link::send_transfer(const Transfer &transfer, std::int64_t offset,
-                                  bool wants_request) {
+RequestPtr Link::send_transfer(const Transfer &transfer, std::int64_t offset, bool wants_request) {
   Header header{.verb = Verb::transfer,
                 .action = transfer.action,
                 .variant = static_cast<std::uint8_t>(transfer.operation),
@@ -67,9 +66,7 @@ RequestPtr Link::send_transfer(const Transfer &transfer, std::int64_t offset,
                 .offset = offset,
                 .count = transfer.target_count};
   describe_type(*transfer.target_type, header);
-  const auto new_request = [&] {
-    return wants_request ? new_request_for(rank_) : nullptr;
-  };
+  const auto new_request = [&] { return wants_request ? new_request_for(rank_) : nullptr; };
 
   Buffer data = transfer.origin;
   std::array<std::byte, 2 * largest_comparable> operands{};

@@ -118,11 +118,6 @@ RequestPtr RdmaRoute::issue(Target &target, const Transfer &transfer, const Plac
 
 void RdmaRoute::lock(Target &target, const LockRequest &request) {
   messaged_.lock(target, request);
-  if (!transport::rdma::may_have_adapter() || members_.shapes[target.rank].size == 0) return;
-  // The key comes back with the grant, so that a held lock needs no more of the target.
-  const transport::EngineLock lock;
-  if (transport::rdma::least_bytes(members_.peer_of(target.rank), Kind::get) <= most_hasty_bytes)
-    outstanding_.rdma_link_to(target).find_or_ask(0);
 }
 
 }  // namespace transom::rma

@@ -53,6 +53,8 @@ void RdmaLink::start(rdma::WorkRequest operation, std::byte *result) {
 
 RequestPtr RdmaLink::request_for_last(int rank) {
   if (under_way_.empty()) return nullptr;
+  // Another thread may have started an operation since, with a request of its own.
+  if (under_way_.back().request) add().is_done = true;
   return under_way_.back().request = new_request_for(rank);
 }
 

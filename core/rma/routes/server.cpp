@@ -133,8 +133,9 @@ void Server::serve_lock_queue() {
     const std::vector<Stored> stored = std::move(behind_lock_.extract(*origin).mapped());
     confirm_lock(stored.front().header);
     for (const Stored &message : std::span(stored).subspan(1)) {
-      apply_in_turn(message.header, {members_.peer_of(*origin), {}, message.payload, message.offset,
-                                     message.is_last});
+      apply_in_turn(
+          message.header,
+          {members_.peer_of(*origin), {}, message.payload, message.offset, message.is_last});
     }
   }
   if (!proxy_.has_waiters()) lock_queues().set(this, false);
@@ -153,7 +154,8 @@ void Server::count_notification(const Header &header) {
   if (header.index < 0 || header.index >= std::ssize(notifications_))
     reject(header, "names no notification counter");
   // A transfer to a detached region was refused, and must not count.
-  if (exposure_.holds_both_ends({header.offset, header.count})) ++notifications_[header.index].value;
+  if (exposure_.holds_both_ends({header.offset, header.count}))
+    ++notifications_[header.index].value;
 }
 
 void Server::store_layout(const Header &header, const Fragment &fragment) {

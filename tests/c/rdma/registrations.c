@@ -36,6 +36,28 @@ SCENARIO(a_repeated_transfer_registers_nothing, ALLOCATE | HEAP | DYNAMIC | PROM
   munmap(data, bytes);
 }
 
+/* When it runs first, nothing but the key has made the target watch its memory. */
+SCENARIO(a_pure_target_sees_its_pages_change, ONCE | PROMISE | BY_NAME) {
+  const long bytes = roomy_bytes();
+  long *own = map_pages(NULL, bytes), *data = map_pages(NULL, bytes);
+  const long before = read_counter("transom_registrations");
+  MPI_Win win;
+  MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
+  for (long round = 1; round <= 2; round++) {
+    fill(data, bytes, round);
+    MPI_Win_fence(0, win);
+    if (rank == 0) MPI_Put(data, (int)bytes, MPI_BYTE, far_rank(), 0, (int)bytes, MPI_BYTE, win);
+    MPI_Win_fence(0, win);
+    if (far_rank() != 0) continue;
+    check_filled(own, bytes, round);
+    CHECK_EQUAL(read_counter("transom_registrations") - before, round);
+    madvise(own, bytes, MADV_DONTNEED);
+  }
+  MPI_Win_free(&win);
+  munmap(own, bytes);
+  munmap(data, bytes);
+}
+
 SCENARIO(new_pages_are_registered_anew, ONCE | PROMISE) {
   const long bytes = roomy_bytes();
   long *own = map_pages(NULL, bytes), *data = map_pages(NULL, bytes);
