@@ -16,6 +16,7 @@ from pathlib import Path
 
 MODULES = ("virtio_pci", "9pnet_virtio", "9p", "dummy", "crc32_generic", "rdma_rxe")
 HOST_FILES = ("libibverbs.d", "passwd", "group", "ld.so.cache")
+SHARE_OPTIONS = "ro,trans=virtio,cache=loose,msize=524288"
 BEGINNING = "=== the command begins"
 END = "=== the command's status is "
 
@@ -96,7 +97,7 @@ def first_program(modules, folders, command):
         place = shlex.quote(str(folder))
         lines += [
             f"/busybox mkdir -p {place}",
-            f"/busybox mount -t 9p -o ro,trans=virtio,cache=loose,msize=524288 folder{number} {place}",
+            f"/busybox mount -t 9p -o {SHARE_OPTIONS} folder{number} {place}",
         ]
     lines += ["/busybox hostname guest", PREPARE_ADAPTER, f"cd {shlex.quote(str(Path.cwd()))}"]
     lines += [
