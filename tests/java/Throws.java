@@ -1,4 +1,5 @@
 import java.nio.IntBuffer;
+import mpi.File;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Win;
@@ -72,6 +73,18 @@ public final class Throws {
     }
   }
 
+  /** Closing fails, since the file that it should delete is gone. */
+  private static void failedClose() throws MPIException {
+    String path = System.getProperty("java.io.tmpdir") + "/closed" + ProcessHandle.current().pid();
+    int mode = MPI.MODE_CREATE | MPI.MODE_WRONLY | MPI.MODE_DELETE_ON_CLOSE;
+    try (File file = new File(MPI.COMM_SELF, path, mode)) {
+      File.delete(path);
+      throw new IllegalStateException("the program's bug");
+    } catch (IllegalStateException expected) {
+      MPI.Finalize();
+    }
+  }
+
   private static void survive() throws MPIException, InterruptedException {
     try {
       caught();
@@ -88,6 +101,8 @@ public final class Throws {
       inAnEpoch();
     } else if (args[0].equals("finally")) {
       inFinally();
+    } else if (args[0].equals("close")) {
+      failedClose();
     } else {
       try {
         survive();

@@ -16,3 +16,4 @@ expect() {
 expect epoch 1 "the program's bug"
 expect finally 1 "the program's bug"
 expect caught 0 survived
+expect close 0 "MPIException.*MPI_File_close"

@@ -27,13 +27,17 @@ final class Cleanup {
   }
 
   /** Waits a moment for the other ranks, and then leaves the call to finish on its own thread. */
-  static void detach(Action free, Errhandler handler, Setter setter) throws MPIException {
+  static void detach(Handle object, Action free, Errhandler handler, Setter setter)
+      throws MPIException {
     setter.set(MPI.ERRORS_RETURN);
     Thread thread = new Thread(()
                                    -> report(() -> {
       try {
         free.run();
       } catch (MPIException consequence) {
+        if (object.isNull()) {
+          throw consequence; // A file is closed even if its data was lost.
+        }
         // An open epoch, most likely. A fatal handler must wait until the exception is printed.
         LockSupport.parkNanos(2 * PATIENCE_MILLISECONDS * 1_000_000);
         setter.set(handler);

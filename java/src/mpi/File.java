@@ -43,7 +43,7 @@ public final class File extends Handle implements AutoCloseable {
     }
     isClosing = Cleanup.isUnwinding();
     if (isClosing) {
-      Cleanup.detach(this::closeAndForget, getErrhandler(), this::setErrhandler);
+      Cleanup.detach(this, this::closeAndForget, getErrhandler(), this::setErrhandler);
     } else {
       closeAndForget();
     }

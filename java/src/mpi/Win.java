@@ -183,7 +183,7 @@ public final class Win extends Attributed implements Freeable, AutoCloseable {
       throw MPIException.of(MPI.ERR_WIN, "MPI_Win_free", "win was freed while an exception left");
     }
     if (Cleanup.isUnwinding()) {
-      Cleanup.detach(this::freeNow, getErrhandler(), this::setErrhandler);
+      Cleanup.detach(this, this::freeNow, getErrhandler(), this::setErrhandler);
       isClosing = true;
     } else {
       freeNow();
