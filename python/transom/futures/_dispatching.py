@@ -37,6 +37,8 @@ class Dispatcher:
         with self._changed:
             if self._failure is not None:
                 raise self._broken()
+            if self._is_closed:
+                raise RuntimeError("the executor was shut down when the program began to exit")
             self._queue.append((future, call))
             self._changed.notify()
 

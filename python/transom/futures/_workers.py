@@ -51,14 +51,16 @@ class Workers(ABC):
 class Threads(Workers):
     def __init__(self, size: int) -> None:
         super().__init__(size)
-        self._calls: SimpleQueue[tuple[int, Future[Any], Call] | None] = SimpleQueue()
-        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(size)]
+        self._calls = [SimpleQueue[tuple[Future[Any], Call] | None]() for _ in range(size)]
+        self._threads = [
+            threading.Thread(target=self._work, args=[i], daemon=True) for i in range(size)
+        ]
         for thread in self._threads:
             thread.start()
 
-    def _work(self) -> None:
+    def _work(self, worker: int) -> None:
         with _serving.working_among(MPI.COMM_SELF):
-            for worker, future, call in iter(self._calls.get, None):
+            for future, call in iter(self._calls[worker].get, None):
                 try:
                     result = call()
                 except BaseException as error:
@@ -68,11 +70,11 @@ class Threads(Workers):
                 self.idle.put(worker)
 
     def start(self, worker: int, future: Future[Any], call: Call, tag: int) -> None:
-        self._calls.put((worker, future, call))
+        self._calls[worker].put((future, call))
 
     def close(self) -> None:
-        for _ in self._threads:
-            self._calls.put(None)
+        for calls in self._calls:
+            calls.put(None)
         for thread in self._threads:
             thread.join()
 

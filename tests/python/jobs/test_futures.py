@@ -84,6 +84,40 @@ def test_a_shutdown_cancels_what_has_not_begun(script):
     check_success(run(program, 0), "False True")
 
 
+def test_each_thread_runs_the_initializer(script):
+    program = script(
+        """
+        seen = set()
+        start = lambda: seen.add(threading.get_ident())
+        futures.ThreadPoolExecutor(8, initializer=start).bootup().shutdown()
+        print(len(seen))
+        """,
+        PRELUDE,
+    )
+    check_success(run(program, 0), "8")
+
+
+def test_a_call_that_comes_too_late_is_refused(script):
+    program = script(
+        """
+        import atexit
+
+        @atexit.register
+        def submit_late():
+            try:
+                pool.submit(int)
+            except RuntimeError:
+                print("refused")
+
+        from transom import futures
+
+        pool = futures.ThreadPoolExecutor(1).bootup()
+        """,
+        "",
+    )
+    check_success(run(program, 0), "refused")
+
+
 def test_futures_chain(script):
     program = script(
         """
