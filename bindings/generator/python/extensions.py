@@ -1,7 +1,8 @@
-"""The stubs of the members that ``python/transom/MPI`` adds to the generated classes."""
+"""What ``python/transom/MPI`` adds to the generated classes: its names, and their stubs."""
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[3] / "python" / "transom" / "MPI"
@@ -33,13 +34,29 @@ def _members(definition: ast.ClassDef) -> list[str]:
     ]
 
 
-def read_extensions() -> dict[str, list[str]]:
-    members: dict[str, list[str]] = defaultdict(list)
+def _scopes() -> Iterator[tuple[str, ast.Module | ast.ClassDef]]:
+    """Each extension under the names of its targets, and each module under the empty name."""
     for path in sorted(PACKAGE.glob("*.py")):
-        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+        yield "", (module := ast.parse(path.read_text(encoding="utf-8")))
+        for node in module.body:
             match node:
                 case ast.ClassDef(decorator_list=[ast.Call(ast.Name("extends"), targets)]):
-                    declared = _members(node)
-                    for target in targets:
-                        members[ast.unparse(target)] += declared
+                    yield from ((ast.unparse(target), node) for target in targets)
+
+
+def hand_written() -> set[tuple[str, str]]:
+    """The class and name of each function."""
+    return {
+        (owner, member.name)
+        for owner, scope in _scopes()
+        for member in scope.body
+        if isinstance(member, ast.FunctionDef)
+    }
+
+
+def read_extensions() -> dict[str, list[str]]:
+    members: dict[str, list[str]] = defaultdict(list)
+    for owner, scope in _scopes():
+        if isinstance(scope, ast.ClassDef):
+            members[owner] += _members(scope)
     return members

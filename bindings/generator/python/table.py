@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..coverage import receiver, require_complete, unbound
 from ..model import Api, Function
+from .extensions import hand_written
 
 _TABLE = Path(__file__).with_name("methods.txt")
 _HEADING = re.compile(r"\[([\w ]*)(?:: (\w+))?\] ?(.*)")
@@ -149,7 +150,7 @@ def _default_class(table: Table, function: Function) -> Class:
     roots = [owner for owner in table.classes.values() if not owner.parent]
     handles = [p for p in function.of_kind("request", "status") if p.is_input]
     kind = (handle := receiver(function) or next(iter(handles), None)) and handle.kind.name
-    named = [owner for owner in roots if owner.prefixes[0] == f"{first_word}_"]
+    named = [owner for owner in table.classes.values() if owner.prefixes[0] == f"{first_word}_"]
     return next(iter(named + [owner for owner in roots if owner.kind == kind]), table.classes[""])
 
 
@@ -158,11 +159,12 @@ def _bind_the_rest(api: Api, table: Table) -> None:
         owners = table.classes.values()
         return {e.function.name: o for o in owners for e in o.entries if not e.is_variant}
 
-    listed = bound()
+    listed, wrapped = bound(), hand_written()
     for function in unbound(api, listed, table.excluded):
         owner = listed.get(function.derived_from or "") or _default_class(table, function)
         name = function.name.split("_", 1)[1].lower().removeprefix(owner.prefixes[0])
-        owner.entries.append(Entry(name.capitalize(), function))
+        is_wrapped = (owner.name, name.capitalize()) in wrapped
+        owner.entries.append(Entry(f"_{name}" if is_wrapped else name.capitalize(), function))
     require_complete(api, "Python", bound(), table.excluded)
 
 
