@@ -1,6 +1,5 @@
 """One rank's part of a ``Window``, read and written like a NumPy array."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -66,7 +65,7 @@ class Remote:
 
     def __setitem__(self, key: Any, values: ArrayLike) -> None:
         """Where an index repeats, its last value stays."""
-        self._write(key, values, None)
+        self._write(key, values, adds=False)
 
     def read(self, key: Any, out: NDArray[Any]) -> None:
         """Copies the elements into ``out``. It works in every kind of block."""
@@ -90,7 +89,7 @@ class Remote:
     def add_at(self, indices: Any, values: ArrayLike) -> None:
         """Like ``numpy.add.at``: repeated indices all count. Each element changes atomically."""
         self._require_numbers("add_at", "iufc")
-        self._write(indices, values, MPI.SUM)
+        self._write(indices, values, adds=True)
 
     def fetch_add(self, index: Any, value: complex = 1) -> Any:
         """Adds to one element atomically, and returns what it held, as a Python number."""
@@ -146,23 +145,23 @@ class Remote:
     def _read(self, selection: Strided | Scattered, out: NDArray[Any]) -> None:
         if isinstance(selection, Scattered):
             selection.indices = wrap(selection.indices, self._layout.size)
-        self._transfer(self._win.Get, out, selection)
+        if out.size:
+            self._epochs.run(self.rank, self._issue, self._win.Get, out, selection)
 
-    def _write(self, key: Any, values: ArrayLike, op: MPI.Op | None) -> None:
+    def _write(self, key: Any, values: ArrayLike, adds: bool) -> None:
         selection = self._layout.select(key)
         if isinstance(selection, Scattered):
             is_one_value = self._number is not None and np.isscalar(values)
             source = self._convert(values, () if is_one_value else selection.shape, "values")
-            selection, source = self._merge_repeats(selection, source, adds=op is not None)
+            selection, source = self._merge_repeats(selection, source, adds)
         else:
             source = self._convert(values, selection.shape, "values")
             # The caller may change its array before the epoch ends, and the put may change it too.
             if self._epochs.is_active or np.may_share_memory(source, self._local):
                 source = source.copy()
-        if op is None:
-            self._transfer(self._win.Put, source, selection)
-        else:
-            self._transfer(self._win.Accumulate, source, selection, op)
+        if source.size:
+            operation = self._win.Accumulate if adds else self._win.Put
+            self._epochs.run(self.rank, self._issue, operation, source, selection)
 
     def _merge_repeats(
         self, selection: Scattered, values: NDArray[Any], adds: bool
@@ -182,36 +181,19 @@ class Remote:
         )
         return Scattered((count,), indices[:count]), merged[:count].astype(self.dtype, copy=False)
 
-    def _transfer(
-        self,
-        operation: Callable[..., None],
-        array: NDArray[Any],
-        selection: Strided | Scattered,
-        *op: MPI.Op,
-    ) -> None:
-        if math.prod(selection.shape) == 0:
-            return
-        self._epochs.run(self.rank, self._issue, operation, array, selection, *op)
-
     def _issue(
-        self,
-        operation: Callable[..., None],
-        array: NDArray[Any],
-        selection: Strided | Scattered,
-        *op: MPI.Op,
+        self, operation: Callable[..., None], array: NDArray[Any], selection: Strided | Scattered
     ) -> None:
         if isinstance(selection, Scattered) and len(selection.indices) > _MOST_INDICES:
             for start in range(0, len(selection.indices), _MOST_INDICES):
                 part = slice(start, start + _MOST_INDICES)
                 indices = selection.indices[part]
-                self._issue(
-                    operation, array.reshape(-1)[part], Scattered(indices.shape, indices), *op
-                )
+                self._issue(operation, array.reshape(-1)[part], Scattered(indices.shape, indices))
             return
         made: list[MPI.Datatype] = []
         try:
             origin = array if self._number else [_bytes_of(array), MPI.BYTE]
-            operation(origin, self.rank, self._target(selection, made), *op)
+            operation(origin, self.rank, self._target(selection, made))
         finally:
             for datatype in made:
                 datatype.Free()
