@@ -1,4 +1,4 @@
-"""What another MPI's ABI adds to a small operation: the difference should stay under 3 ns a call."""
+"""What another MPI's ABI adds to a small operation: it should stay under 3 ns a call."""
 
 from driver.table import Contestant, Row, Table
 from driver.workshop import Workshop

@@ -186,7 +186,9 @@ constexpr Option table[] = {
        p.options.surroundings.variables.push_back({"MPIEXEC_UNIVERSE_SIZE", text(p.count())});
      }},
     {"--abi", "MPI", "What an interpreter or script will load: mpich, openmpi or standard.",
-     [](Parser &p) { p.options.surroundings.variables.push_back({abi_variable, p.value()}); }},
+     [](Parser &p) {
+       p.options.surroundings.variables.push_back({abi_variable, p.value()});
+     }},
     {"-envlist", "A,B", "Pass only these variables to this program.",
      [](Parser &p) { p.pass_only_listed(p.program().surroundings); }},
     {"-genvlist", "A,B", "Pass only these variables to all programs.",

@@ -168,7 +168,8 @@ class Call:
             return Conversion(name)
         length = next((p.name for p in self.function.of_kind("string_length")), "nullptr")
         before = f"char {name}_[{limit} + 1];"
-        after = f"if (outcome == MPI_SUCCESS) give_string({name}_, {name}, {limit[4:].lower()}, {length});"
+        arguments = f"{name}_, {name}, {limit[4:].lower()}, {length}"
+        after = f"if (outcome == MPI_SUCCESS) give_string({arguments});"
         return Conversion(f"{name} != nullptr ? {name}_ : nullptr", before, after)
 
     def _fortran_text(self, parameter: Parameter) -> Conversion:
