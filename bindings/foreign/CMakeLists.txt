@@ -50,6 +50,9 @@ foreach(abi mpich openmpi)
   endforeach()
 endforeach()
 
+# Open MPI has no large-count functions, and mpi4py would take them for a sign of MPI 4.
+target_sources(transom_mpich PRIVATE ${generated}/large_counts.cpp)
+
 # mpi4py's wheel looks for an MPI in the lib folder of its environment.
 if(SKBUILD)
   set(python python${Python3_VERSION_MAJOR}.${Python3_VERSION_MINOR})

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "facts.hpp"
+#include "foreign/values.hpp"
 
 namespace transom::foreign {
 namespace {
@@ -16,6 +16,8 @@ bool is_marker(MPI_Datatype type, int marker) {
 bool is_either_marker(MPI_Datatype type) {
   return is_marker(type, lower_marker) || is_marker(type, upper_marker);
 }
+
+bool is_own_error(int code) { return std::ranges::count(own_errors, ErrorCode::out(code)) != 0; }
 
 }  // namespace
 
@@ -30,6 +32,21 @@ int standard_version(int *major, int *minor) {
   if (outcome != MPI_SUCCESS) return outcome;
   *major = version;
   *minor = subversion;
+  return MPI_SUCCESS;
+}
+
+int error_class(int code, int *result) {
+  if (!is_own_error(code) || result == nullptr) return MPI_Error_class(code, result);
+  *result = code;
+  return MPI_SUCCESS;
+}
+
+int error_string(int code, char *string, int *length) {
+  if (!is_own_error(code) || string == nullptr || length == nullptr) {
+    return MPI_Error_string(code, string, length);
+  }
+  *length = std::snprintf(string, MPI_MAX_ERROR_STRING,
+                          "error %d of fault tolerance, which Transom lacks", ErrorCode::out(code));
   return MPI_SUCCESS;
 }
 

@@ -10,6 +10,10 @@ int abi_version(int *major, int *minor);
 /// The version in the other MPI's header.
 int standard_version(int *major, int *minor);
 
+// These also know the error classes of the other MPI's extensions.
+int error_class(int code, int *result);
+int error_string(int code, char *string, int *length);
+
 // These also take MPI_LB and MPI_UB, which both ABIs still have.
 int create_struct(int count, const int *lengths, const MPI_Aint *displacements,
                   const MPI_Datatype *types, MPI_Datatype *result);

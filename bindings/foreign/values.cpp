@@ -40,6 +40,7 @@ int ErrorCode::failure_out(int code) {
   for (const Pair pair : pairs_of_ErrorClass)
     if (pair.standard == code) return pair.foreign;
   if (code < 0) return code < unknown_codes + err_lastcode ? code - unknown_codes : code;
+  if (code == MPI_ERR_ERRHANDLER) return failure_out(MPI_ERR_ARG);  // as before MPI 4.1
   if (code < MPI_ERR_LASTCODE) return failure_out(MPI_ERR_OTHER);
   return code - MPI_ERR_LASTCODE > INT_MAX - err_lastcode ? code
                                                           : code - MPI_ERR_LASTCODE + err_lastcode;

@@ -40,6 +40,7 @@ def facts_header(api: Api, abi: Abi) -> str:
     limits = [name for name in abi.rows if name.startswith("MPI_MAX_")]
     for name in (*limits, "MPI_ERR_LASTCODE", "MPI_VERSION", "MPI_SUBVERSION"):
         text += f"inline constexpr int {name[4:].lower()} = {abi.words(name)[0]};\n"
+    text += f"inline constexpr int own_errors[] = {{{', '.join(abi.words('own_error'))}}};\n"
     current = abi.words("MPI_DISPLACEMENT_CURRENT")[0]
     text += f"inline constexpr MPI_Offset displacement_current = {current};\n"
 
