@@ -50,8 +50,8 @@ foreach(abi mpich openmpi)
   endforeach()
 endforeach()
 
-# Open MPI has no large-count functions, and mpi4py would take them for a sign of MPI 4.
-target_sources(transom_mpich PRIVATE ${generated}/large_counts.cpp)
+# Open MPI lacks the large-count and MPI_Abi functions, and mpi4py would expect more if it found them.
+target_sources(transom_mpich PRIVATE ${generated}/recent.cpp)
 
 # mpi4py's wheel looks for an MPI in the lib folder of its environment.
 if(SKBUILD)

@@ -30,7 +30,6 @@ requirements:
     - python >=3.10
   host:
     - libhwloc
-    - libpmix
     - ucx
   run_constraints:
     # They have an mpiexec and an mpi.h too. Their programs run from an environment of their own.

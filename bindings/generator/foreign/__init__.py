@@ -127,13 +127,16 @@ def _extensions(abi: Abi) -> str:
 
 def emit(api: Api) -> dict[str, str]:
     functions = _functions(api)
-    in_c = [_c_function(function, large=False) for function in functions]
-    large = [_c_function(function, large=True) for function in functions if function.has_large_form]
+    in_c = [_c_function(f, large=False) for f in functions if f.chapter != "abi"]
+    recent = [_c_function(f, large=False) for f in functions if f.chapter == "abi"]
+    recent += [
+        _c_function(function, large=True) for function in functions if function.has_large_form
+    ]
     in_fortran = [_fortran_function(f) for f in functions if "c_only" not in f.flags]
     files = {
         "standard.hpp": _standard_header(api),
         "c.cpp": _PROLOGUE.format(header="callbacks.hpp") + "".join(in_c) + _handle_conversions(),
-        "large_counts.cpp": _PROLOGUE.format(header="callbacks.hpp") + "".join(large),
+        "recent.cpp": _PROLOGUE.format(header="callbacks.hpp") + "".join(recent),
         "fortran.cpp": _PROLOGUE.format(header="fortran.hpp") + "".join(in_fortran),
     }
     libraries = {}

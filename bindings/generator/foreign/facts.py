@@ -69,8 +69,7 @@ def objects_source(api: Api, abi: Abi) -> str:
     definitions, lists, registrations = "", "", ""
     for kind in HANDLES if abi.has_objects else []:
         name, objects = kind.name.capitalize(), _objects(api, abi, kind)
-        spares = abi.words(f"spare_{kind.name}")
-        for symbol in (*(symbol for _, symbol in objects), *spares):
+        for _, symbol in objects:
             definitions += f"alignas(64) TRANSOM_VISIBLE char {symbol}[{sizes[kind.name]}];\n"
         entries = ", ".join(f"{{{number}, {symbol}}}" for number, symbol in objects)
         lists += f"const Object objects_of_{name}[] = {{{entries}}};\n"
