@@ -47,17 +47,21 @@ static bool is_refused(MPI_Win win) {
 bool heat_at(MPI_Win win, MPI_Aint first, MPI_Aint last, size_t bytes) {
   enum { READS = 1000 };
   const int places = bytes == 0 ? 2 : READS;
-  long value[2];
+  /* Long reads pay for a large window in fewer rounds. */
+  const int longs = first == last ? 0 : (int)(bytes / 2 / READS / sizeof(long));
+  char *values = malloc(READS * (longs * sizeof(long) + 1));
   int are_all_done = 0, refusals = 0;
   for (size_t round = 0; round < 300 + bytes / 16384 && !are_all_done; round++) {
-    for (int i = 0; i < READS; i++)
-      MPI_Get(value + i % 2, 1, MPI_BYTE, next,
-              first + (last - first) * (i % places) / (places - 1), 1, MPI_BYTE, win);
+    for (int i = 0, length = longs * (int)sizeof(long) + 1; i < READS; i++) {
+      const MPI_Aint place = first + (last - longs - first) * (i % places) / (places - 1);
+      MPI_Get(values + i * length, length, MPI_BYTE, next, place, length, MPI_BYTE, win);
+    }
     MPI_Win_flush(next, win);
     refusals = is_refused(win) ? refusals + 1 : 0;
     const int is_done = is_mapped(win) || refusals > 3;
     MPI_Allreduce(&is_done, &are_all_done, 1, MPI_INT, MPI_LAND, comm);
   }
+  free(values);
   if (!is_mapped(win)) printf("  rank %d: %s\n", rank, info_value(win, "transom_route_reason"));
   return is_mapped(win);
 }

@@ -184,7 +184,7 @@ SCENARIO(transoms_own_memory_is_mapped_at_once, PROMISE) {
 
 /* Reading pages that were never written takes no memory, unless they are shared. */
 SCENARIO(a_sparse_table_is_left_private, PROMISE) {
-  enum { BYTES = 200 << 20 };
+  enum { BYTES = 80 << 20 };
   long *memory = map_longs(BYTES);
   madvise(memory, BYTES, MADV_NOHUGEPAGE);
   MPI_Win win = expose(memory, BYTES);
