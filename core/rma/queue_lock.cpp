@@ -12,6 +12,19 @@ std::string QueueLock::describe_holders() const {
   return text("shared by ", word & readers, " rank(s)");
 }
 
+/// With the guard held.
+bool QueueLock::overtake_if_due(Nanoseconds waited) {
+  const Nanoseconds now = Clock::now().time_since_epoch();
+  if (!overtaking_.is_due(waited, now) || !take(LockKind::shared, 0, 0)) return false;
+  overtaking_.note_pass(now);
+  return true;
+}
+
+bool QueueLock::try_overtake(Nanoseconds waited) {
+  const std::lock_guard guard(guard_);
+  return overtake_if_due(waited);
+}
+
 void LockQueue::join(int seat, LockWaiter waiter) {
   const std::lock_guard guard(lock_.guard_);
   seats_[seat].is_granted.store(false, std::memory_order_relaxed);
@@ -38,16 +51,15 @@ std::optional<int> LockQueue::grant_next() {
   const int seat = lock_.first_ - 1;
   const LockWaiter waiter = seats_[seat].waiter;
   if (!lock_.take(waiter.kind, waiter.rank, 0)) return {};
-  if (waiter.kind == LockKind::exclusive)
-    lock_.writer_turn_.store(lock_.writer_turn() + 1, std::memory_order_relaxed);
+  if (waiter.kind == LockKind::exclusive) lock_.overtaking_ = {};
   grant(seat, 0);
   return seat;
 }
 
-bool LockQueue::try_overtake(int seat) {
+bool LockQueue::try_overtake(int seat, Nanoseconds waited) {
   const std::lock_guard guard(lock_.guard_);
   if (seats_[seat].is_granted) return true;
-  if (!lock_.try_overtake()) return false;
+  if (!lock_.overtake_if_due(waited)) return false;
   int previous_link = 0;
   for (int link = lock_.first_; link != seat + 1; link = seats_[link - 1].next)
     previous_link = link;

@@ -24,22 +24,23 @@ struct LockWaiter {
 };
 
 /// A reader must get a lock that only readers hold, since they may be waiting for it. So it
-/// overtakes waiting writers after a while. It waits longer each time that it passes the same one,
-/// or readers whose epochs overlap could keep that writer out for ever.
+/// overtakes waiting writers after a while. That wait grows each time behind the same writer, or
+/// readers whose epochs overlap could keep it out for ever. After each wait, all readers pass at
+/// once for as long again, so they lose at most half of their time.
 class Overtaking {
  public:
   static constexpr Nanoseconds step = std::chrono::milliseconds(20);
 
-  bool is_due(Nanoseconds waited, std::uint32_t writer_turn) {
-    if (writer_turn_ != writer_turn) passes_ = 0;
-    writer_turn_ = writer_turn;
-    return waited >= (passes_ + 1) * step;
+  bool is_due(Nanoseconds waited, Nanoseconds now) const {
+    return now < open_until_ || waited >= (waits_ + 1) * step;
   }
-  void note_pass() { ++passes_; }
+  void note_pass(Nanoseconds now) {
+    if (now >= open_until_) open_until_ = now + ++waits_ * step;
+  }
 
  private:
-  std::uint32_t writer_turn_;
-  std::uint32_t passes_;
+  Nanoseconds open_until_;
+  std::uint32_t waits_;
 };
 
 /// A place in a lock's queue. Each rank of the host has one, so the queue allocates nothing.
@@ -48,7 +49,6 @@ struct Seat {
   LockWaiter waiter;
   /// One more than the number of the seat behind, or zero.
   int next;
-  Overtaking overtaking;
 };
 
 /// Taking and releasing it with nobody waiting is one atomic each.
@@ -60,13 +60,11 @@ class QueueLock {
     return word_.fetch_sub(weight(kind)) == queued + weight(kind);
   }
   /// For a reader that has no seat in the queue.
-  bool try_overtake() { return take(LockKind::shared, 0, 0); }
+  bool try_overtake(Nanoseconds waited);
 
   bool is_held(LockKind kind) const {
     return (word_.load() & (kind == LockKind::exclusive ? writer : readers)) != 0;
   }
-  /// Changes when a writer that had to wait gets the lock.
-  std::uint32_t writer_turn() const { return writer_turn_.load(std::memory_order_relaxed); }
   std::string describe_holders() const;
 
  private:
@@ -89,15 +87,17 @@ class QueueLock {
     return false;
   }
 
+  bool overtake_if_due(Nanoseconds waited);
+
   std::atomic<std::uint32_t> word_;
   /// For reports only.
   std::atomic<int> exclusive_holder_;
-  std::atomic<std::uint32_t> writer_turn_;
-  /// Guards the list of seats, and the word's `queued` bit.
+  /// Guards the list of seats, the word's `queued` bit, and the overtaking.
   SpinLock guard_;
   /// One more than a seat's number, or zero.
   int first_;
   int last_;
+  Overtaking overtaking_;
 };
 
 /// A lock with its seats, as one process has them mapped. Waiters are served in order.
@@ -110,8 +110,8 @@ class LockQueue {
   void join(int seat, LockWaiter waiter);
   /// Gives the lock to the first waiter if no holder conflicts, and returns that one's seat.
   std::optional<int> grant_next();
-  /// Gives the lock to a waiting reader out of turn, unless a writer holds it.
-  bool try_overtake(int seat);
+  /// Gives the lock to a waiting reader out of turn, if that is due and no writer holds it.
+  bool try_overtake(int seat, Nanoseconds waited);
 
   struct Entry {
     int seat;

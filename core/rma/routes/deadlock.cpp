@@ -1,7 +1,10 @@
 #include "rma/routes/deadlock.hpp"
 
 #include <sys/random.h>
+#include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
 #include <unordered_set>
 
 #include "base/current_call.hpp"
@@ -12,7 +15,7 @@ namespace {
 
 constexpr Nanoseconds round_length = std::chrono::seconds(1);
 /// A lock counts as held by the thread that took it. Another thread may yet release it, so a
-/// process with several threads gets more time.
+/// process with several threads takes part only once the others have not run for this long.
 constexpr Nanoseconds patience_with_threads = std::chrono::seconds(8);
 /// A probe is one fragment, so the report of a very long cycle is cut short.
 constexpr std::size_t longest_path = transport::undivided_bytes - 1024;
@@ -33,6 +36,23 @@ std::int64_t draw_number() {
   return static_cast<std::int64_t>(bits >> 1 | 1);
 }
 
+/// Whether a thread of the program's, other than this one, is on a core or wants one.
+bool is_another_thread_running() {
+  std::error_code error;
+  for (std::filesystem::directory_iterator task("/proc/self/task", error), end;
+       !error && task != end; task.increment(error)) {
+    if (task->path().filename() == text(gettid())) continue;
+    // The line begins "id (name) state".
+    std::string line;
+    std::getline(std::ifstream(task->path() / "stat"), line);
+    const std::size_t name_end = line.rfind(')');
+    if (name_end == std::string::npos || line.compare(name_end, 3, ") R") != 0) continue;
+    const std::string_view name = std::string_view(line).substr(line.find('('));
+    if (!name.starts_with("(transom)") && !name.starts_with("(transom-")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void add(Holder &holder) { lists().holders.insert(&holder); }
@@ -48,10 +68,14 @@ LockWait::~LockWait() {
 Nanoseconds LockWait::review(Nanoseconds waited) {
   if (const Nanoseconds due = (round_ + 1) * round_length; waited < due) return due - waited;
   const std::int64_t round = waited / round_length;
-  const bool is_too_early = waited < patience_with_threads && count_program_threads() != 1;
+  const bool has_threads = count_program_threads() != 1;
+  if (has_threads && is_another_thread_running()) others_ran_at_ = waited;
   const transport::EngineLock lock;
   round_ = round;
-  if (is_too_early) return round_length;
+  if (has_threads && waited - others_ran_at_ < patience_with_threads) {
+    lists().waits.erase(this);
+    return round_length;
+  }
 
   held_.clear();
   seen_.clear();
@@ -61,8 +85,8 @@ Nanoseconds LockWait::review(Nanoseconds waited) {
   if (number_ == 0) {
     number_ = draw_number();
     call_ = current_call;
-    lists().waits.insert(this);
   }
+  lists().waits.insert(this);
   send_probes(number_, round_, "");
   return round_length;
 }

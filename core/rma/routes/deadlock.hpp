@@ -54,6 +54,8 @@ class LockWait {
   /// Random once it takes part, and zero until then.
   std::int64_t number_ = 0;
   std::int64_t round_ = 0;
+  /// How long it had waited when it last saw another thread run.
+  Nanoseconds others_ran_at_{};
   std::vector<HeldLock> held_;
   /// The probes that it has passed on since its own last round.
   std::set<std::pair<std::int64_t, std::int64_t>> seen_;

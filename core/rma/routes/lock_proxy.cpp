@@ -3,8 +3,9 @@
 namespace transom::rma {
 
 bool LockProxy::request(LockWaiter waiter) {
-  if (waiters_.empty() && members_.own_control().lock.try_lock(waiter.kind, waiter.rank))
-    return true;
+  QueueLock &lock = members_.own_control().lock;
+  if (waiters_.empty() && lock.try_lock(waiter.kind, waiter.rank)) return true;
+  if (waiter.kind == LockKind::shared && lock.try_overtake({})) return true;
   waiters_.push_back({waiter, Clock::now()});
   if (waiters_.size() == 1) seat_first();
   return false;
@@ -35,13 +36,10 @@ std::optional<int> LockProxy::find_overtaker() {
   if (now < next_review_) return {};
   Control &control = members_.own_control();
   for (auto waiting = waiters_.begin(); waiting != waiters_.end(); ++waiting) {
-    if (waiting->waiter.kind != LockKind::shared || now - waiting->since < Overtaking::step)
-      continue;
-    Overtaking &overtaking = overtaking_[waiting->waiter.rank];
-    if (!overtaking.is_due(now - waiting->since, control.lock.writer_turn())) continue;
-    if (waiting == waiters_.begin() ? control.lock_queue().try_overtake(Control::proxy_seat)
-                                    : control.lock.try_overtake()) {
-      overtaking.note_pass();
+    if (waiting->waiter.kind != LockKind::shared) continue;
+    const Nanoseconds waited = now - waiting->since;
+    if (waiting == waiters_.begin() ? control.lock_queue().try_overtake(Control::proxy_seat, waited)
+                                    : control.lock.try_overtake(waited)) {
       return admit(waiting);
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <list>
-#include <unordered_map>
 #include <vector>
 
 #include "base/function_ref.hpp"
@@ -38,7 +37,6 @@ class LockProxy {
 
   const Members &members_;
   std::list<Waiting> waiters_;
-  std::unordered_map<int, Overtaking> overtaking_;
   Clock::time_point next_review_;
 };
 

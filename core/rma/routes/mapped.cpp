@@ -96,10 +96,7 @@ void MappedRoute::lock(Target &target, const LockRequest &request) {
       patience = forever;
       request.on_impatience();
     }
-    if (may_overtake && seat.overtaking.is_due(waited, lock.writer_turn()) &&
-        queue.try_overtake(number)) {
-      seat.overtaking.note_pass();
-    }
+    if (may_overtake && queue.try_overtake(number, waited)) return Nanoseconds{};
     return std::min(
         {patience - waited, may_overtake ? Overtaking::step : forever, wait.review(waited)});
   };

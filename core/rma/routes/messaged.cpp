@@ -1,29 +1,35 @@
 #include "rma/routes/messaged.hpp"
 
+#include <map>
+
 #include "rma/thread_state.hpp"
 
 namespace transom::rma {
 namespace {
 
-/// The last lock that this thread sent in a message, on any window, until it unlocks it.
-/// A union, so that it is not destroyed before the program's exit handlers run.
-thread_local union LastSent {
-  ~LastSent() {}
-  std::weak_ptr<Link> link{};
-} last_sent;
+struct SentLocks {
+  /// The last that the program has asked for by itself.
+  std::weak_ptr<Link> last;
+  /// Those that MPI_Win_lock_all has taken on first use.
+  std::map<const Link *, std::weak_ptr<Link>> of_all;
+};
 
-void forget_last_lock() {
-  last_sent.link.reset();
-  this_thread.has_unconfirmed_lock = false;
-}
+/// The locks that this thread has sent in messages, on any window, until it awaits or unlocks them.
+/// A union, so that it is not destroyed before the program's exit handlers run.
+thread_local union Sent {
+  ~Sent() {}
+  SentLocks locks{};
+} sent;
 
 }  // namespace
 
 void await_previous_lock() {
-  if (!this_thread.has_unconfirmed_lock) return;
-  const std::shared_ptr<Link> link = last_sent.link.lock();
-  forget_last_lock();
-  if (link) link->await_lock();
+  if (!std::exchange(this_thread.has_unconfirmed_lock, false)) return;
+  const SentLocks locks = std::exchange(sent.locks, {});
+  if (const auto link = locks.last.lock()) link->await_lock();
+  for (const auto &[address, weak_link] : locks.of_all) {
+    if (const auto link = weak_link.lock()) link->await_lock();
+  }
 }
 
 Link &MessagedRoute::begin_message(Target &target) {
@@ -55,15 +61,18 @@ RequestPtr MessagedRoute::issue(Target &target, const Transfer &transfer, const 
 void MessagedRoute::lock(Target &target, const LockRequest &request) {
   const transport::EngineLock lock;
   begin_message(target).send_lock(request.kind);
-  if (request.is_one_of_all) return;
-  last_sent.link = target.state().link;
+  const std::shared_ptr<Link> &link = target.state().link;
+  (request.is_one_of_all ? sent.locks.of_all[link.get()] : sent.locks.last) = link;
   this_thread.has_unconfirmed_lock = true;
 }
 
 void MessagedRoute::unlock(Target &target, LockKind kind) {
   outstanding_.settle_what_messages_could_pass(target);
   const transport::EngineLock lock;
-  if (last_sent.link.lock() == target.state().link) forget_last_lock();
+  SentLocks &locks = sent.locks;
+  if (locks.last.lock() == target.state().link) locks.last.reset();
+  locks.of_all.erase(target.state().link.get());
+  this_thread.has_unconfirmed_lock = !locks.last.expired() || !locks.of_all.empty();
   begin_message(target).send_unlock(kind);
 }
 

@@ -1,4 +1,6 @@
 /* Locks that could wait for each other. The sleeps only make the bad order likely. */
+#include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "window.h"
@@ -49,6 +51,62 @@ SCENARIO(readers_pass_a_waiting_writer, ALLOCATE | HEAP) {
   close_window(&w);
 }
 
+/* With a longer wait for each pass, this would take a quarter of an hour. */
+SCENARIO(a_reader_keeps_passing_a_writer, ALLOCATE) {
+  if (ranks < 3) return;
+  Window w = open_window(1, sizeof(int));
+  for (int target = 0; target < 3; target += 2) {
+    if (rank == 0) {
+      hold(&w, MPI_LOCK_SHARED, target);
+      tell(2);
+      tell(1);
+      hear(1);
+      MPI_Win_unlock(target, w.win);
+    } else if (rank == 1) {
+      hear(0);
+      usleep(30000);
+      for (int pass = 0; pass < 300; pass++) {
+        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, w.win);
+        CHECK_EQUAL(add_at(&w, target, 0), 0);
+        MPI_Win_unlock(target, w.win);
+      }
+      tell(0);
+    } else if (rank == 2) {
+      hear(0);
+      MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, w.win);
+      add_at(&w, target, 1);
+      MPI_Win_unlock(target, w.win);
+    }
+    MPI_Barrier(comm);
+  }
+  close_window(&w);
+}
+
+/* Both ranks take the first window's lock before the second's. */
+SCENARIO(a_lock_waits_for_those_of_lock_all, ALLOCATE) {
+  if (ranks < 2) return;
+  Window first = open_window(1, sizeof(int)), second = open_window(1, sizeof(int));
+  const int last = ranks - 1, one = 1;
+  if (rank == last) hold(&first, MPI_LOCK_EXCLUSIVE, last);
+  MPI_Barrier(comm);
+  if (rank == 0) {
+    MPI_Win_lock_all(0, first.win);
+    MPI_Put(&one, 1, MPI_INT, last, at(&first, last, 0), 1, MPI_INT, first.win);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, last, 0, second.win);
+    CHECK_EQUAL(add_at(&second, last, 0), 1);
+    MPI_Win_unlock_all(first.win);
+    MPI_Win_unlock(last, second.win);
+  } else if (rank == last) {
+    usleep(100000);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, last, 0, second.win);
+    add_at(&second, last, 1);
+    MPI_Win_unlock(last, second.win);
+    MPI_Win_unlock(last, first.win);
+  }
+  close_window(&second);
+  close_window(&first);
+}
+
 /* The writer moves a unit between two ranks, and the others must always see the same sum. */
 SCENARIO(lock_all_lets_a_writer_take_two_locks, SHARED | PROMISE) {
   if (ranks < 2) return;
@@ -95,6 +153,26 @@ static void chain_locks(bool is_open) {
 }
 
 SCENARIO(a_chain_of_locks_is_no_cycle, ALLOCATE | BY_NAME) { chain_locks(true); }
+
+static void *compute_and_unlock(void *window) {
+  for (const double end = MPI_Wtime() + 11; MPI_Wtime() < end;) sched_yield();
+  MPI_Win_unlock(0, ((Window *)window)->win);
+  return NULL;
+}
+
+SCENARIO(a_busy_thread_may_yet_unlock, ALLOCATE | BY_NAME) {
+  Window w = open_window(1, sizeof(int));
+  pthread_t thread;
+  const bool has_thread = rank == 0;
+  hold(&w, MPI_LOCK_EXCLUSIVE, rank);
+  MPI_Barrier(comm);
+  if (has_thread) CHECK_EQUAL(pthread_create(&thread, NULL, compute_and_unlock, &w), 0);
+  hold(&w, MPI_LOCK_EXCLUSIVE, next);
+  MPI_Win_unlock(next, w.win);
+  if (has_thread) pthread_join(thread, NULL);
+  if (!has_thread) MPI_Win_unlock(rank, w.win);
+  close_window(&w);
+}
 
 SCENARIO(a_cycle_of_locks_ends_the_job, ALLOCATE | PROMISE | BY_NAME) {
   chain_locks(false);
