@@ -13,6 +13,7 @@
 #include "comm/wire.hpp"
 #include "datatype/transfer.hpp"
 #include "transport/engine.hpp"
+#include "transport/key_renewal.hpp"
 
 namespace transom::comm {
 
@@ -422,10 +423,12 @@ void close_context(Context context) {
 bool send_at_once(const Address &to, const Buffer &data) {
   if (to.peer == no_process) return true;
   const transport::EngineLock lock;
+  transport::renew_keys_under_lock();
   return protocol->try_send(to, data);
 }
 
 void Send::start() {
+  transport::renew_keys_under_lock();
   rearm();
   is_cancelled_ = false;
   if (address_.peer == no_process) return complete();
@@ -437,6 +440,8 @@ void Send::cancel() {
 }
 
 void Receive::start() {
+  // A receive lets a synchronous send end.
+  transport::renew_keys_under_lock();
   rearm();
   is_cancelled_ = false;
   if (address_.peer == no_process) {
@@ -446,7 +451,10 @@ void Receive::start() {
   protocol->post(*this);
 }
 
-void Receive::start(Arrival *arrival) { protocol->consume(*this, arrival); }
+void Receive::start(Arrival *arrival) {
+  transport::renew_keys_under_lock();
+  protocol->consume(*this, arrival);
+}
 
 void Receive::cancel() {
   if (!is_linked()) return;

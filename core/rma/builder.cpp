@@ -12,6 +12,29 @@ namespace transom::rma {
 
 using memory::SharedMemory;
 
+namespace {
+
+/// Adapter atomics need a connection to every rank, and an adapter has only so many.
+constexpr int most_ranks_for_adapter_atomics = 1024;
+
+/// An accumulate that found no connection later could not fall back to a message, since the
+/// target's processor would race with the adapters of the other origins.
+bool connect_to_all(const Members &members) {
+  namespace rdma = transport::rdma;
+  {
+    const transport::EngineLock lock;
+    for (int rank = 0; rank < members.size; ++rank) rdma::connect(members.peer_of(rank));
+  }
+  for (int rank = 0; rank < members.size; transport::poll()) {
+    const transport::EngineLock lock;
+    while (rank < members.size && rdma::is_connected(members.peer_of(rank))) ++rank;
+    if (rank < members.size && rdma::has_failed_to_connect(members.peer_of(rank))) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 /// What all ranks learn of each other: for each field, the largest value that any rank has.
 struct Builder::Summary {
   Spread size;
@@ -224,6 +247,7 @@ void Builder::map_neighbours(const std::vector<Card> &cards) {
 }
 
 bool Builder::has_adapter_atomics() const {
+  if (members->size > most_ranks_for_adapter_atomics) return false;
   // The processes of other jobs are reached by messages only.
   for (int rank = 0; rank < members->size; ++rank) {
     if (members->peer_of(rank) >= transport::size()) return false;
@@ -245,6 +269,11 @@ Atomicity Builder::finish() {
   // This also keeps every rank from using the window before all have it ready.
   find_largest(communicator_, verdict);
   if (verdict.has_failed != 0) agree(communicator_, spec_.fault);
+  // Only now has every rank opened its adapter.
+  if (verdict.lacks_atomics == 0) {
+    verdict.lacks_atomics = connect_to_all(*members) ? 0 : 1;
+    find_largest(communicator_, verdict);
+  }
 
   is_each_alone_ = verdict.lacks_shared_control != 0;
   if (is_each_alone_) {

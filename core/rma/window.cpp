@@ -1,6 +1,7 @@
 #include "rma/window.hpp"
 
 #include "base/counters.hpp"
+#include "transport/key_renewal.hpp"
 
 namespace transom::rma {
 
@@ -34,6 +35,7 @@ Window::Window(Builder &&builder)
 
 void Window::close() {
   if (std::exchange(is_closed_, true)) return;
+  inbox_.end_renewals();
   const Members &members = *members_;
   if (memory_.use_count() > 1) memory_->lease_what_others_own(members);
   outstanding_.flush_all_then(Completion::remote, [&] {
@@ -47,6 +49,7 @@ void Window::close() {
 }
 
 void Window::abandon() {
+  inbox_.end_renewals();
   // Another rank may be waiting for one of this rank's locks.
   std::optional<Error> ignored;
   if (epochs_.is_all_locked()) attempt(ignored, [&] { unlock_all(); });
@@ -114,6 +117,7 @@ void Window::prepare_access(Target &target, const Transfer &transfer, const Plac
                                                        Purpose purpose) {
   transfer.check();
   epochs_.check_transfer(target.rank, target.claim);
+  transport::renew_keys();
   RequestPtr request;
   if (!transfer.is_empty()) {
     const Place place = place_of(transfer, target.unit);
@@ -157,7 +161,7 @@ void Window::flush_all(Completion completion) {
 }
 
 void Window::sync() {
-  inbox_.renew_stale_keys();
+  transport::renew_keys();
   // Programs call this in a loop until another rank's put arrives.
   this_thread.quick_flushes = UINT8_MAX;
   transport::poll();
@@ -176,6 +180,7 @@ void Window::unlock(int rank) {
   if (rank == no_process) return;
   Target &target = targets_.at(rank);
   epochs_.check_unlock(rank, target.claim);
+  transport::renew_keys();
   passive_.unlock(target);
 }
 
@@ -188,19 +193,20 @@ void Window::lock_all(bool is_unchecked) {
 void Window::unlock_all() {
   epochs_.check_unlock_all();
   epochs_.note_end_of_access();
+  transport::renew_keys();
   passive_.unlock_all();
 }
 
 void Window::fence(bool is_last) {
   epochs_.check_fence();
-  inbox_.renew_stale_keys();
+  transport::renew_keys();
   epochs_.note_fence(is_last);
   active_.fence();
 }
 
 void Window::post(const comm::Group &origins) {
   epochs_.check_post();
-  inbox_.renew_stale_keys();
+  transport::renew_keys();
   active_.post(origins);
   epochs_.note_exposure(true);
 }
@@ -214,6 +220,7 @@ void Window::start(const comm::Group &targets, bool is_unchecked) {
 void Window::complete() {
   epochs_.check_complete();
   epochs_.note_end_of_access();
+  transport::renew_keys();
   active_.complete();
 }
 

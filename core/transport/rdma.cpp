@@ -123,6 +123,10 @@ bool is_connected(int peer) {
   return contact.is_ready_here && contact.is_ready_there;
 }
 
+bool has_failed_to_connect(int peer) { return instance().contacts[peer].has_failed; }
+
+bool is_within_pin_limit(std::uint64_t bytes) { return bytes <= most_pinned_bytes(); }
+
 // Under TRANSOM_RDMA=always any device is treated as an adapter, so that tests need none.
 bool pins_pages() {
   return device() != nullptr &&

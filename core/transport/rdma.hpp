@@ -31,6 +31,7 @@ struct WorkRequest {
   int peer = 0;
   /// Any memory. It is registered, or copied, as costs less.
   std::span<std::byte> local{};
+  /// For a flush, the address and the key are those of the last put.
   std::uint64_t remote_address = 0;
   RemoteKey key = 0;
   // For the atomics, which work on aligned 64-bit words in the order of their start.
@@ -62,9 +63,12 @@ bool offers_atomics(int peer) NEEDS_ENGINE_LOCK;
 /// Greets the peer, once. The outcome is known before the answer to any later message arrives.
 void connect(int peer) NEEDS_ENGINE_LOCK;
 bool is_connected(int peer) NEEDS_ENGINE_LOCK;
+bool has_failed_to_connect(int peer) NEEDS_ENGINE_LOCK;
 
 /// Whether registering memory fixes its pages.
 bool pins_pages() NEEDS_ENGINE_LOCK;
+/// Whether `ulimit -l` would let this much be registered, if nothing else were.
+bool is_within_pin_limit(std::uint64_t bytes);
 /// For a window. Both of these give null if the memory cannot be registered, as past `ulimit -l`.
 std::shared_ptr<Registration> register_for_others(std::span<std::byte> memory) NEEDS_ENGINE_LOCK;
 /// For one transfer. The registration comes from a cache, and goes back there.

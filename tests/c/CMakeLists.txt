@@ -85,6 +85,7 @@ if(UCX_FOUND)
   set(as_if_adapter LAUNCH --virtual-hosts 2 ENVIRONMENT TRANSOM_RDMA=always)
   add_scenarios(rdma rdma 4 ${as_if_adapter})
   add_scenarios(rdma.pure_target rdma 2 ARGUMENTS a_pure_target_sees_its_pages_change ${as_if_adapter})
+  add_scenarios(rdma.near_the_limit rdma 4 ARGUMENTS a_key_is_renewed_near_the_limit ${as_if_adapter})
   add_scenarios(rma.rdma rma 4 ${as_if_adapter})
   add_scenarios(random_programs.rdma one_sided 3 ARGUMENTS random_programs.c ${as_if_adapter})
   add_scenarios(adoption.rdma adoption 4
@@ -118,6 +119,7 @@ foreach(hosts IN LISTS host_counts)
                FAIL_REGULAR_EXPRESSION "outlived")
 endforeach()
 
+add_scenarios(late_unlock one_sided 2 ARGUMENTS a_busy_thread_may_yet_unlock)
 add_scenarios(exit_handler one_sided 2 ARGUMENTS window_works_in_an_exit_handler)
 
 add_scenarios(fatal_error one_sided 2 ARGUMENTS fatal_range_error)

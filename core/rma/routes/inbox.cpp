@@ -91,12 +91,10 @@ void Inbox::note_detach(std::int64_t first) {
   keys_.revoke(first);
 }
 
-void Inbox::await_stale_keys() {
-  {
-    const transport::EngineLock lock;
-    keys_.revoke_stale();
-  }
-  keys_.await_returns();
+void Inbox::end_renewals() {
+  const transport::EngineLock lock;
+  transport::renew_keys_under_lock();
+  keys_.end_renewals();
 }
 
 }  // namespace transom::rma

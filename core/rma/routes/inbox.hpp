@@ -23,14 +23,10 @@ class Inbox {
   void await_keys() WITHOUT_ENGINE_LOCK {
     if (keys_.has_any()) keys_.await_returns();
   }
-  /// The same for the regions whose pages the program has replaced since they were registered.
-  void renew_stale_keys() WITHOUT_ENGINE_LOCK {
-    if (keys_.has_any()) await_stale_keys();
-  }
+  /// Before the window's last barrier, after which an origin may no longer answer.
+  void end_renewals() WITHOUT_ENGINE_LOCK;
 
  private:
-  void await_stale_keys() WITHOUT_ENGINE_LOCK;
-
   const Members &members_;
   TargetTable &targets_;
   Outstanding &outstanding_;

@@ -4,16 +4,18 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <vector>
 
 #include "rma/exposure.hpp"
 #include "rma/routes/wire.hpp"
+#include "transport/key_renewal.hpp"
 #include "transport/rdma.hpp"
 
 namespace transom::rma {
 
 /// A target's end of the RDMA route. It registers a region when an origin first asks for its key,
 /// and keeps it registered until each origin has given the key back.
-class KeyService {
+class KeyService final : transport::KeyIssuer {
  public:
   KeyService(const Members &members, Exposure &exposure) : members_(members), exposure_(exposure) {}
 
@@ -26,6 +28,8 @@ class KeyService {
   void revoke_stale() NEEDS_ENGINE_LOCK;
   void take_back(int origin, std::int64_t revocation) NEEDS_ENGINE_LOCK;
   void await_returns() const WITHOUT_ENGINE_LOCK;
+  /// From now on no call waits for a stale key of this window.
+  void end_renewals() NEEDS_ENGINE_LOCK;
   /// Once no origin uses the window.
   void clear() NEEDS_ENGINE_LOCK;
 
@@ -37,12 +41,23 @@ class KeyService {
     std::set<int> holders;
   };
 
+  struct Question {
+    int origin;
+    std::int64_t offset;
+  };
+
+  bool recall_stale_keys() override NEEDS_ENGINE_LOCK;
+  std::shared_ptr<transport::rdma::Registration> register_region(Range range) NEEDS_ENGINE_LOCK;
+
   const Members &members_;
   Exposure &exposure_;
   /// By the start of the region.
   std::map<std::int64_t, Registered> regions_;
   /// By the number of their revocation.
   std::map<std::int64_t, Registered> revoked_;
+  /// Those that came while a revoked key was out.
+  std::vector<Question> postponed_;
+  bool is_ending_ = false;
   std::int64_t revocations_ = 0;
   std::uint64_t replacements_seen_ = 0;
   std::atomic<bool> has_any_{false};

@@ -26,11 +26,6 @@ bool RdmaRoute::try_atomic(Target &target, std::int64_t offset,
       const transport::EngineLock lock;
       RdmaLink &rdma_link = outstanding_.rdma_link_to(target);
       if (const RdmaLink::Access *access = rdma_link.find_or_ask(offset)) {
-        if (!transport::rdma::is_connected(rdma_link.peer())) {
-          fail(ErrorClass::other, "the hints of ", members_.description(),
-               " leave its atomics to the adapters, but this one cannot reach that of rank ",
-               target.rank);
-        }
         operation.remote_address = access->base + offset;
         if (!access->key || !access->range.contains(place.touched) ||
             operation.remote_address % word_bytes != 0) {

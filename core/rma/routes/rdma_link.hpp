@@ -68,6 +68,8 @@ class RdmaLink {
   Destination destination_;
   std::atomic<bool> is_asking_{false};
   bool has_unflushed_puts_ = false;
+  std::uint64_t last_put_address_ = 0;
+  transport::rdma::RemoteKey last_put_key_ = 0;
   std::uint32_t started_ = 0;
   std::atomic<std::uint32_t> finished_{0};
   /// By the start of the region.

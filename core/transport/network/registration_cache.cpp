@@ -14,18 +14,17 @@ constexpr std::size_t most_entries = 1024;
 
 std::atomic<std::uint64_t> pinned_bytes{0};
 
-/// Half of `ulimit -l`. UCX needs the rest for the buffers of messages, which have no fallback.
-std::uint64_t most_pinned_bytes() {
-  rlimit limit{};
-  getrlimit(RLIMIT_MEMLOCK, &limit);
-  return limit.rlim_cur / 2;
-}
-
 memory::Pages pages_under(std::span<std::byte> memory) {
   return memory::Pages::under(address_of(memory.data()), memory.size());
 }
 
 }  // namespace
+
+std::uint64_t most_pinned_bytes() {
+  rlimit limit{};
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  return limit.rlim_cur / 2;
+}
 
 PinnedPages::~PinnedPages() {
   if (device_) device_->deregister(handle_);

@@ -9,6 +9,9 @@
 
 namespace transom::transport {
 
+/// Half of `ulimit -l`. UCX needs the rest for the buffers of messages, which have no fallback.
+std::uint64_t most_pinned_bytes();
+
 /// Whole pages that a device has registered.
 class PinnedPages final : public rdma::Registration {
  public:

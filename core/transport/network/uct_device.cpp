@@ -119,6 +119,11 @@ class UctDevice final : public RdmaDevice {
     job->handle = handle;
     job->hold = std::move(hold);
     job->observer = &observer;
+    if (operation.kind == rdma::WorkRequest::Kind::flush && traits_.can_get) {
+      // An adapter acknowledges a write that is not yet in memory. A read cannot pass that write.
+      job->rest.kind = rdma::WorkRequest::Kind::get;
+      job->rest.local = {&job->byte_read, 1};
+    }
     const bool is_posted = endpoint.backlog.empty() && post(endpoint, *job);
     if (is_posted && --job->count == 0) return true;
     if (!is_posted && endpoint.backlog.empty()) blocked_.push_back(&endpoint);
@@ -165,6 +170,7 @@ class UctDevice final : public RdmaDevice {
     void *handle;
     std::shared_ptr<void> hold;
     rdma::Observer *observer;
+    std::byte byte_read;
   };
 
   struct Endpoint {

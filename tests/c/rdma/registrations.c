@@ -1,6 +1,7 @@
 /* Memory is registered once, and never used through a registration of pages that it has lost. */
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "rdma.h"
 
@@ -56,6 +57,83 @@ SCENARIO(a_pure_target_sees_its_pages_change, ONCE | PROMISE | BY_NAME) {
   MPI_Win_free(&win);
   munmap(own, bytes);
   munmap(data, bytes);
+}
+
+/* The origin stays in one epoch, and hears of the change only through a third rank or a barrier. */
+SCENARIO(an_open_epoch_sees_new_pages, ONCE | PROMISE) {
+  const long bytes = roomy_bytes();
+  long *own = map_pages(NULL, bytes), *data = map_pages(NULL, bytes);
+  const int before = (rank + ranks - 1) % ranks;
+  const long registrations = read_counter("transom_registrations");
+  MPI_Win win;
+  MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, win);
+  for (long round = 1; round <= 5; round++) {
+    fill(data, bytes, round);
+    MPI_Put(data, (int)bytes, MPI_BYTE, far_rank(), 0, (int)bytes, MPI_BYTE, win);
+    MPI_Win_flush(far_rank(), win);
+    MPI_Barrier(comm);
+    check_filled(own, bytes, round);
+    /* The window once in each round, and the buffer once. */
+    CHECK_EQUAL(read_counter("transom_registrations") - registrations, round + 1);
+    MPI_Barrier(comm);
+    if (round % 2 == 0) map_pages(own, bytes);
+    if (round % 2 == 1) madvise(own, bytes, MADV_DONTNEED);
+    if (round <= 2) MPI_Barrier(comm);
+    for (int hop = 0; round > 2 && hop < ranks / 2; hop++)
+      MPI_Sendrecv(NULL, 0, MPI_BYTE, next, 0, NULL, 0, MPI_BYTE, before, 0, comm,
+                   MPI_STATUS_IGNORE);
+  }
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+  munmap(own, bytes);
+  munmap(data, bytes);
+}
+
+/* The limit has no room for the old and the new registration together. */
+SCENARIO(a_key_is_renewed_near_the_limit, ONCE | PROMISE | BY_NAME) {
+  const long bytes = roomy_bytes();
+  long *own = map_pages(NULL, bytes), *data = map_pages(NULL, bytes);
+  struct rlimit limit;
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){3 * bytes, limit.rlim_max});
+  MPI_Win win;
+  MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, win);
+  const long registrations = read_counter("transom_registrations");
+  for (int origin = ranks / 2; origin < ranks; origin++) {
+    const bool is_first = origin == ranks / 2;
+    /* The target makes no call between the change and the next origin's question. */
+    if (rank == 0 && !is_first) madvise(own, bytes, MADV_DONTNEED), sleep(2);
+    if (rank == origin) {
+      if (!is_first) sleep(1);
+      MPI_Get(data, (int)bytes, MPI_BYTE, 0, 0, (int)bytes, MPI_BYTE, win);
+      MPI_Win_flush(0, win);
+    }
+    MPI_Barrier(comm);
+  }
+  if (rank == 0) CHECK_EQUAL(read_counter("transom_registrations") - registrations, ranks / 2);
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+  setrlimit(RLIMIT_MEMLOCK, &limit);
+  munmap(own, bytes);
+  munmap(data, bytes);
+}
+
+SCENARIO(a_key_leaves_a_sparse_window_sparse, ONCE | PROMISE) {
+  const long bytes = 512 << 20, part = roomy_bytes();
+  long *own = map_pages(NULL, bytes), *data = map_pages(NULL, part);
+  const long transfers = count_transfers();
+  MPI_Win win;
+  MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
+  exchange(win, 0, own, data, part);
+  CHECK_EQUAL(count_transfers(), transfers);
+  unsigned char is_resident;
+  CHECK_EQUAL(mincore((char *)own + bytes / 2, 1, &is_resident), 0);
+  CHECK_EQUAL(is_resident & 1, 0);
+  MPI_Win_free(&win);
+  munmap(own, bytes);
+  munmap(data, part);
 }
 
 SCENARIO(new_pages_are_registered_anew, ONCE | PROMISE) {
