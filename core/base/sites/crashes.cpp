@@ -113,7 +113,10 @@ void explain_crashes(int rank) {
   struct sigaction action {};
   action.sa_sigaction = on_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
+  constexpr std::array crashes{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+  // A fault in the handler then ends the process, where it would wait for its own report.
+  for (const int number : crashes) sigaddset(&action.sa_mask, number);
+  for (const int number : crashes) {
     struct sigaction present {};
     if (sigaction(number, nullptr, &present) != 0 || present.sa_handler != SIG_DFL) continue;
     if (number == SIGSEGV) provide_signal_stack();
