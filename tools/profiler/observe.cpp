@@ -109,11 +109,12 @@ int observe_window_release(Function function, sites::Caller caller, const MPI_Wi
   const MPI_Win freed = win != nullptr ? *win : MPI_WIN_NULL;
   std::unique_lock guard(registry_mutex);
   std::optional<WindowDescription> description;
-  if (const auto window = find_window(freed)) description = describe_window(freed, *window);
+  const std::shared_ptr<Window> window = find_window(freed);
+  if (window) description = describe_window(freed, *window);
   guard.unlock();
   const int code = observe_slowly({function, caller}, call);
   guard.lock();
-  if (code == MPI_SUCCESS && description) remove_window(freed, *description);
+  if (code == MPI_SUCCESS && description) remove_window(freed, *window, *description);
   return code;
 }
 

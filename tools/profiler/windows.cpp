@@ -81,10 +81,10 @@ WindowDescription describe_window(MPI_Win win, const Window &window) {
   return description;
 }
 
-void remove_window(MPI_Win win, const WindowDescription &description) {
-  const auto window = registry().live.extract(win);
-  assign_row(*window.mapped(), description);
-  window.mapped()->is_freed = true;
+void remove_window(MPI_Win win, Window &window, const WindowDescription &description) {
+  assign_row(window, description);
+  window.is_freed = true;
+  if (find_window(win).get() == &window) registry().live.erase(win);
 }
 
 const std::map<WindowIdentity, WindowSummary> &summarise_windows() {

@@ -48,7 +48,8 @@ void add_window(MPI_Win win);
 /// Null if the handle is not live.
 std::shared_ptr<Window> find_window(MPI_Win win);
 WindowDescription describe_window(MPI_Win win, const Window &window);
-void remove_window(MPI_Win win, const WindowDescription &description);
+/// Another thread's new window may already have the handle, and then stays.
+void remove_window(MPI_Win win, Window &window, const WindowDescription &description);
 
 /// Describes the windows that still live, and gives all rows.
 const std::map<WindowIdentity, WindowSummary> &summarise_windows();
