@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
 
 enum { CELLS = 1 << 14, FLAG = CELLS - 1 };
 
@@ -239,6 +240,45 @@ static void strided_stores(void) {
 static void copy_from_window(void) {
   if (rank == 0) put_to(1, 77);
   if (rank == 1) memcpy(got, cells, (fixed ? 77 : 78) * sizeof *got); /* copy_from_window */
+}
+
+static void empty_copy(void) {
+  static volatile size_t lengths[] = {sizeof *got, sizeof *got, 0}, copies = 3;
+  if (rank == 0) put_to(1, fixed ? 4 : 2);
+  for (size_t at = 0; at < copies; at++) memcpy(got, cells + 2 * at, lengths[at]); /* empty_copy */
+}
+
+__attribute__((noinline)) static void store_to_thirds(int first, int count) {
+  for (int step = 0; step < count; step++) cells[first + 3 * step] = 1; /* any_third */
+}
+
+/* The second sweep is one cell further on. */
+static void sweep_twice(int count, int read) {
+  store_to_thirds(0, 100);
+  MPI_Barrier(world);
+  if (rank == 0) get_from(1, read);
+  store_to_thirds(1, count);
+}
+
+static void same_sweep(void) { sweep_twice(100, fixed ? 297 : 298); }
+static void shorter_sweep(void) { sweep_twice(50, fixed ? 151 : 148); }
+static void longer_sweep(void) { sweep_twice(101, fixed ? 300 : 301); }
+
+static int put_often(void *cell) {
+  for (int step = 0; step < 5000; step++) {
+    put_to(1, *(int *)cell);
+    MPI_Win_flush(1, win);
+  }
+  return 0;
+}
+
+static void c11_threads(void) {
+  int places[] = {0, 1};
+  thrd_t threads[2];
+  if (rank == 2) get_from(1, fixed ? 2 : 1);
+  if (rank != 0) return;
+  for (int at = 0; at < 2; at++) thrd_create(&threads[at], put_often, &places[at]);
+  for (int at = 0; at < 2; at++) thrd_join(threads[at], NULL);
 }
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -485,6 +525,11 @@ static const struct {
     LOCKED(polling),
     LOCKED(strided_stores),
     LOCKED(copy_from_window),
+    LOCKED(empty_copy),
+    LOCKED(same_sweep),
+    LOCKED(shorter_sweep),
+    LOCKED(longer_sweep),
+    LOCKED(c11_threads),
     LOCKED(unlocked_thread),
     LOCKED(openmp_loop),
     LOCKED(openmp_section),

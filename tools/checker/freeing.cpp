@@ -35,6 +35,8 @@ void check_freed(const void *base, std::uint64_t size, const char *function) {
     };
     check_freed_regions(bytes, freer);
     check_freed_buffers(bytes, freer);
+  } else {
+    distrust_retired_buffers();
   }
   errno = saved_errno;
 }
@@ -61,8 +63,11 @@ TRANSOM_EXPORT void free(void *base) noexcept {
 TRANSOM_EXPORT void *realloc(void *base, std::size_t size) noexcept {
   static auto *const next = find_next<void *(void *, std::size_t)>("realloc");
   // Whether the block moves is chance, unless it shrinks.
-  if (base != nullptr && is_any_memory_in_use() && size > malloc_usable_size(base))
-    check_freed(base, malloc_usable_size(base), "realloc");
+  if (base != nullptr && is_any_memory_in_use()) {
+    const std::size_t old_size = malloc_usable_size(base);
+    const std::size_t kept = size > old_size ? 0 : size;
+    if (kept < old_size) check_freed(static_cast<char *>(base) + kept, old_size - kept, "realloc");
+  }
   return next(base, size);
 }
 

@@ -31,7 +31,10 @@ void start_checking() {
   add_predefined_communicators();
   begin_tracking_threads();
   // A forked child is no rank.
-  pthread_atfork(nullptr, nullptr, [] { is_checking = tracks_threads = false; });
+  pthread_atfork(nullptr, nullptr, [] {
+    is_checking = tracks_threads = false;
+    Guard::break_lock();
+  });
   is_checking = true;
 }
 

@@ -301,8 +301,8 @@ template <class Arguments>
   } else if constexpr (TRANSOM_HAS(freed_window())) {
     MPI_Win win = arguments.freed_window() != nullptr ? *arguments.freed_window() : MPI_WIN_NULL;
     before_window_synchronisation(win);
-    before_window_free(win, call_of(arguments, caller), caller.frame);
-    return then(arguments, [&] { remove_window(win); });
+    Window *window = before_window_free(win, call_of(arguments, caller), caller.frame);
+    return then(arguments, [&] { remove_window(window); });
   } else if constexpr (TRANSOM_HAS(window())) {
     return check_window_call(arguments, caller);
   } else if constexpr (TRANSOM_HAS(sent()) || TRANSOM_HAS(received())) {
@@ -314,7 +314,8 @@ template <class Arguments>
   } else if constexpr (TRANSOM_HAS(freed_communicator())) {
     MPI_Comm *const handle = arguments.freed_communicator();
     MPI_Comm comm = handle != nullptr ? *handle : MPI_COMM_NULL;
-    return then(arguments, [&] { remove_communicator(comm); });
+    const std::uint64_t identity = identity_of(comm);
+    return then(arguments, [&] { remove_communicator(comm, identity); });
   } else if constexpr (TRANSOM_HAS(started())) {
     start_requests(arguments.started());
     return arguments();

@@ -59,6 +59,8 @@ class Guard {
   }
 
   bool has_given_up() const { return has_given_up_; }
+  /// For a forked child, which lacks the thread that may have held it.
+  static void break_lock() { is_locked_ = false; }
 
  private:
   static bool try_lock() {
@@ -108,6 +110,9 @@ class Hull {
     if (run.end > end_.load(std::memory_order_relaxed))
       end_.store(run.end, std::memory_order_relaxed);
   }
+  Run run() const {
+    return {first_.load(std::memory_order_relaxed), end_.load(std::memory_order_relaxed)};
+  }
   void set(Run run) {
     first_.store(run.first, std::memory_order_relaxed);
     end_.store(run.end, std::memory_order_relaxed);
@@ -118,6 +123,9 @@ class Hull {
   std::atomic<std::uint64_t> first_{UINT64_MAX};
   std::atomic<std::uint64_t> end_{0};
 };
+
+/// Covers all window memory and open buffers, so that one test clears most loads and stores.
+inline constinit Hull hull_of_all;
 
 /// One call of an MPI function.
 struct Call {

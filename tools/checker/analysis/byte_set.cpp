@@ -35,7 +35,26 @@ void ByteSet::turn_to_bits() {
   for (const Run run : std::exchange(rising_, {})) set_bits(run);
 }
 
+void ByteSet::leave_pattern() {
+  if (expected_ == nullptr) return;
+  for (const Run *run = pattern_->runs.data(); run != expected_; ++run)
+    rising_.push_back({origin_ + run->first, origin_ + run->end});
+  expected_ = pattern_end_ = nullptr;
+}
+
+[[gnu::noinline]] void ByteSet::begin_run(std::uint64_t first, std::uint64_t end) {
+  if (last_.length() != 0) spill();
+  last_ = {first, end};
+}
+
 void ByteSet::spill() {
+  if (pattern_ && expected_ == nullptr && rising_.empty() && !pages_) {
+    origin_ = last_.first;
+    expected_ = pattern_->runs.data();
+    pattern_end_ = expected_ + pattern_->runs.size();
+  }
+  if (try_to_follow_pattern()) return;
+  leave_pattern();
   if (!pages_ && (rising_.empty() || rising_.back().end < last_.first))
     return rising_.push_back(last_);
   if (!rising_.empty()) turn_to_bits();
@@ -43,6 +62,7 @@ void ByteSet::spill() {
 }
 
 bool ByteSet::overlaps(Run run) {
+  leave_pattern();
   if (!rising_.empty() && run.first < rising_.back().end) turn_to_bits();
   bool is_found = last_.overlaps(run);
   if (pages_) {
@@ -53,9 +73,19 @@ bool ByteSet::overlaps(Run run) {
 }
 
 Shape ByteSet::take() {
-  if (!pages_ && rising_.empty()) return {std::exchange(last_, {}), {}};
+  if (!pages_ && rising_.empty() && expected_ == nullptr) return {std::exchange(last_, {}), {}};
   spill();
-  if (!pages_) return Shape::of_runs(std::exchange(*this, {}).rising_);
+  if (expected_ != nullptr && expected_ == pattern_end_) {
+    expected_ = pattern_end_ = nullptr;
+    return {{origin_, std::exchange(last_, {}).end}, pattern_};
+  }
+  leave_pattern();
+  if (!pages_) {
+    constexpr std::size_t longest_pattern = 1 << 14;
+    Shape shape = Shape::of_runs(std::exchange(*this, {}).rising_);
+    if (shape.layout && shape.layout->runs.size() <= longest_pattern) pattern_ = shape.layout;
+    return shape;
+  }
   std::vector<std::pair<std::uint64_t, const Page *>> in_order;
   in_order.reserve(pages_->all.size());
   for (const auto &[number, page] : pages_->all) in_order.emplace_back(number, &page);

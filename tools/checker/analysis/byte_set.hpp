@@ -11,17 +11,23 @@
 namespace transom::checker {
 
 /// Gathers many small accesses, in any order. While they rise it lists their runs, and after that
-/// it has a bit for each byte of the pages in use.
+/// it has a bit for each byte of the pages in use. A loop tends to repeat the runs that were last
+/// taken, so while it does, they are only counted.
 class ByteSet {
  public:
   bool is_empty() const { return last_.length() == 0 && !pages_; }
 
+  /// The run must not be empty.
   [[gnu::always_inline]] void add(Run run) {
-    if (run.first <= last_.end && last_.first <= run.end) {
-      last_ = {std::min(last_.first, run.first), std::max(last_.end, run.end)};
-    } else {
-      if (last_.length() != 0) spill();
+    if (run.first == last_.end) {
+      last_.end = run.end;
+    } else if (run.first <= last_.end && last_.first <= run.end) {
+      if (run.first < last_.first) last_.first = run.first;
+      if (run.end > last_.end) last_.end = run.end;
+    } else if (try_to_follow_pattern()) {
       last_ = run;
+    } else {
+      begin_run(run.first, run.end);
     }
   }
 
@@ -56,6 +62,16 @@ class ByteSet {
   template <class Visit>
   void for_each_word(Run run, Visit visit);
   Page &find_page(std::uint64_t number);
+  [[gnu::always_inline]] bool try_to_follow_pattern() {
+    if (expected_ == pattern_end_ || last_.first - origin_ != expected_->first ||
+        last_.end - origin_ != expected_->end) {
+      return false;
+    }
+    ++expected_;
+    return true;
+  }
+  void leave_pattern();
+  void begin_run(std::uint64_t first, std::uint64_t end);
   void spill();
   void set_bits(Run run);
   void turn_to_bits();
@@ -64,6 +80,13 @@ class ByteSet {
   Run last_;
   std::vector<Run> rising_;
   std::unique_ptr<Pages> pages_;
+
+  /// Only take() counts its owners, so add() needs no lock.
+  Shared<const Layout> pattern_;
+  /// Unless null, the set has the pattern's runs before this one, moved by `origin_`.
+  const Run *expected_ = nullptr;
+  const Run *pattern_end_ = nullptr;
+  std::uint64_t origin_ = 0;
 };
 
 }  // namespace transom::checker

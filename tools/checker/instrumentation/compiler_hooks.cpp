@@ -81,9 +81,10 @@ bool swap_if_equal(volatile Value *place, Value &expected, Value wanted, int ord
 
 using namespace transom::checker;
 
-#define TRANSOM_TOUCH(name, how, length)                             \
-  TRANSOM_EXPORT void __tsan_##name(void *address) {                 \
-    touch<Touch::how>(address, length, __builtin_return_address(0)); \
+#define TRANSOM_TOUCH(name, how, length)                               \
+  TRANSOM_EXPORT void __tsan_##name(void *address) {                   \
+    if (may_be_watched(address, length)) [[unlikely]]                  \
+      touch<Touch::how>(address, length, __builtin_return_address(0)); \
   }
 #define TRANSOM_TOUCHES(prefix, length)                               \
   TRANSOM_TOUCH(prefix##read##length, load, length)                   \

@@ -65,11 +65,15 @@ TRANSOM_RELEASES(__wrap_pthread_rwlock_unlock)
 TRANSOM_ACQUIRES(__wrap_sem_wait)
 TRANSOM_ACQUIRES(__wrap_sem_trywait)
 TRANSOM_ACQUIRES(__wrap_sem_timedwait)
+TRANSOM_ACQUIRES(__wrap_sem_clockwait)
 TRANSOM_RELEASES(__wrap_sem_post)
 TRANSOM_WRAPPER(__wrap_pthread_barrier_wait, meeting(first, pass_on))
 TRANSOM_WRAPPER(__wrap_pthread_cond_wait, meeting(second, pass_on))
 TRANSOM_WRAPPER(__wrap_pthread_cond_timedwait, meeting(second, pass_on))
 TRANSOM_WRAPPER(__wrap_pthread_cond_clockwait, meeting(second, pass_on))
+TRANSOM_ACQUIRES(__wrap_pthread_tryjoin_np)
+TRANSOM_ACQUIRES(__wrap_pthread_timedjoin_np)
+TRANSOM_ACQUIRES(__wrap_pthread_clockjoin_np)
 TRANSOM_WRAPPER(__wrap_pthread_once, once(first, second, pass_on))
 // std::condition_variable::wait
 TRANSOM_WRAPPER(__wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE,
@@ -77,9 +81,6 @@ TRANSOM_WRAPPER(__wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE
 // The guard of a static local variable, which compiled code reads with an atomic load.
 TRANSOM_ACQUIRES(__wrap___cxa_guard_acquire)
 TRANSOM_RELEASES(__wrap___cxa_guard_release)
-
-// C11's threads do not go through the functions that the checker stands in front of.
-TRANSOM_WRAPPER(__wrap_thrd_create, (stop_tracking_threads(), is_threaded = true, pass_on()))
 
 TRANSOM_ACQUIRES(__wrap_omp_set_lock)
 TRANSOM_ACQUIRES(__wrap_omp_set_lock_)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <threads.h>
 
 #include <list>
 #include <memory>
@@ -178,6 +179,14 @@ extern "C" {
   const int code = next(thread, attributes, run_thread, start.get());
   if (code == 0) static_cast<void>(start.release());
   return code;
+}
+
+/// C11's threads and locks do not go through the POSIX functions.
+[[gnu::visibility("default")]] int thrd_create(thrd_t *thread, thrd_start_t body, void *argument) {
+  static auto *const next = find_next<decltype(thrd_create)>("thrd_create");
+  stop_tracking_threads();
+  is_threaded = true;
+  return next(thread, body, argument);
 }
 
 [[gnu::visibility("default")]] int pthread_join(pthread_t thread, void **result) {

@@ -53,19 +53,18 @@ const Source &source_of_touch(const void *instruction, Touch how) {
 
 /// It needs no lock. Threads that share a strand see its tick change soon enough, since they
 /// synchronise with the thread that changes it.
-[[gnu::always_inline]] inline bool try_to_extend(Trail &trail, Run bytes) {
-  if (!trail.region.contains(bytes) ||
-      trail.tick != __atomic_load_n(trail.strand_tick, __ATOMIC_RELAXED)) {
-    return false;
-  }
+[[gnu::always_inline]] inline bool can_extend(const Trail &trail, Run bytes) {
+  return trail.region.contains(bytes) &&
+         trail.tick == __atomic_load_n(trail.strand_tick, __ATOMIC_RELAXED);
+}
+
+[[gnu::always_inline]] inline void extend(Trail &trail, Run bytes) {
   if (trail.win != MPI_WIN_NULL) trail.bytes.add(bytes);
-  return true;
 }
 
 [[gnu::always_inline]] inline bool is_harmless(const Trail &trail, Run bytes) {
-  return !may_disturb_buffers(bytes, trail.how == Touch::store) ||
-         (trail.harmless_version == buffers_version.load(std::memory_order_relaxed) &&
-          trail.harmless.contains(bytes));
+  return trail.harmless_version == buffers_version.load(std::memory_order_relaxed) &&
+         trail.harmless.contains(bytes);
 }
 
 void close_trail(Trail &trail) {
@@ -122,8 +121,17 @@ void start_trail(Trail &trail, Run bytes) {
   trail.tick = strand.now().tick;
 }
 
-[[gnu::noinline]] void touch_with_lock(Run bytes, Touch how, const void *instruction) {
-  if (!is_watching() || bytes.length() == 0) return;
+/// Null if the instruction has none.
+[[gnu::always_inline]] inline Trail *find_trail(const void *instruction) {
+  if (own_trails == nullptr || depth != 0) return nullptr;
+  Trail *trail = own_trails->of(instruction).get();
+  return trail != nullptr && trail->instruction == instruction ? trail : nullptr;
+}
+
+[[gnu::noinline]] void touch_with_lock(std::uint64_t first, std::uint64_t end,
+                                       const void *instruction, Touch how) {
+  if (!is_watching()) return;
+  const Run bytes{first, end};
   const Interruption interruption;
   if (own_trails == nullptr) own_trails = new Trails;
   std::unique_ptr<Trail> &entry = own_trails->of(instruction);
@@ -137,26 +145,33 @@ void start_trail(Trail &trail, Run bytes) {
     trail.harmless = trail.region = {};
   }
   const bool is_store = how == Touch::store;
-  if (!is_harmless(trail, bytes)) {
+  if (may_disturb_buffers(bytes, is_store) && !is_harmless(trail, bytes)) {
     check_against_buffers(bytes, is_store,
                           [&]() -> const Source & { return source_of_touch(instruction, how); });
     trail.harmless = harmless_bytes_around(bytes, is_store);
     trail.harmless_version = buffers_version.load(std::memory_order_relaxed);
   }
-  if (hull_of_regions.may_overlap(bytes) && !try_to_extend(trail, bytes)) start_trail(trail, bytes);
+  if (!hull_of_regions.may_overlap(bytes)) return;
+  if (can_extend(trail, bytes)) return extend(trail, bytes);
+  start_trail(trail, bytes);
 }
 
 }  // namespace
 
-void touch_slowly(Run bytes, Touch how, const void *return_address) {
-  if (own_trails != nullptr && depth == 0) {
-    Trail *trail = own_trails->of(return_address).get();
-    if (trail != nullptr && trail->instruction == return_address && is_harmless(*trail, bytes) &&
-        (!hull_of_regions.may_overlap(bytes) || try_to_extend(*trail, bytes))) {
-      return;
-    }
-  }
-  touch_with_lock(bytes, how, return_address);
+void touch_near_buffers(std::uint64_t first, std::uint64_t end, const void *instruction,
+                        Touch how) {
+  const Trail *trail = find_trail(instruction);
+  if (trail == nullptr || !is_harmless(*trail, {first, end}))
+    return touch_with_lock(first, end, instruction, how);
+  if (hull_of_regions.may_overlap({first, end})) touch_near_regions(first, end, instruction, how);
+}
+
+void touch_near_regions(std::uint64_t first, std::uint64_t end, const void *instruction,
+                        Touch how) {
+  Trail *trail = find_trail(instruction);
+  if (trail == nullptr || !can_extend(*trail, {first, end})) [[unlikely]]
+    return touch_with_lock(first, end, instruction, how);
+  extend(*trail, {first, end});
 }
 
 void before_atomic_store(const volatile void *address) {
@@ -168,10 +183,9 @@ void before_atomic_store(const volatile void *address) {
   Strand &strand = own_strand();
   strand.resolve();
   strand.publish();
-  board::mark(slot_of_writes(*region), strand);
+  board::mark(slot_of_writes(*region));
   board::mark(
-      board::slot_of(region->window->targets[region->rank].place, board::Topic::wide_update),
-      strand);
+      board::slot_of(region->window->targets[region->rank].place, board::Topic::wide_update));
   strand.advance();
 }
 

@@ -13,15 +13,25 @@ enum class Touch { load, store, volatile_load };
 /// The program was compiled with --check.
 inline constinit std::atomic<bool> is_instrumented{false};
 
-void touch_slowly(Run bytes, Touch touch, const void *return_address);
+// The compiler keeps two numbers in registers, where it would put a Run on the stack.
+void touch_near_buffers(std::uint64_t first, std::uint64_t end, const void *instruction, Touch how);
+void touch_near_regions(std::uint64_t first, std::uint64_t end, const void *instruction, Touch how);
+
+[[gnu::always_inline]] inline bool may_be_watched(const void *address, std::uint64_t length) {
+  return hull_of_all.may_overlap({address_of(address), address_of(address) + length});
+}
 
 template <Touch how>
 [[gnu::always_inline]] inline void touch(const volatile void *address, std::uint64_t length,
                                          const void *return_address) {
   const auto first = reinterpret_cast<std::uintptr_t>(address);
   const Run bytes{first, first + length};
-  if (hull_of_regions.may_overlap(bytes) || may_disturb_buffers(bytes, how == Touch::store))
-    touch_slowly(bytes, how, return_address);
+  if (length == 0) return;
+  if (may_disturb_buffers(bytes, how == Touch::store)) {
+    touch_near_buffers(bytes.first, bytes.end, return_address, how);
+  } else if (hull_of_regions.may_overlap(bytes)) {
+    touch_near_regions(bytes.first, bytes.end, return_address, how);
+  }
 }
 
 /// An atomic load or store may signal between the ranks of a window, and is never a race.

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "tools/checker/analysis/conflicts.hpp"
-#include "tools/checker/one_sided/windows.hpp"
+#include "tools/checker/one_sided/streaks.hpp"
 
 namespace transom::checker {
 namespace {
@@ -24,7 +24,9 @@ struct RetiredBuffer : Buffer {
   Shared<const Layout> layout;
   Stamp done;
   pthread_t thread;
+  std::uint64_t unseen_frees;
 };
+constinit std::atomic<std::uint64_t> unseen_frees{0};
 Lasting<std::deque<RetiredBuffer>> retired_buffers;
 
 void forget_oldest_retired() {
@@ -42,8 +44,8 @@ bool is_harmless(const Buffer &buffer) {
       retired.thread == pthread_self() &&
       buffer.shape.hull.first - address_of(__builtin_frame_address(0)) + stack_reach <
           2 * stack_reach;
-  return buffer.is_freed || is_on_own_stack || retired.done.lane == strand.lane() ||
-         strand.known()->knows(retired.done);
+  return buffer.is_freed || retired.unseen_frees != unseen_frees || is_on_own_stack ||
+         retired.done.lane == strand.lane() || strand.known()->knows(retired.done);
 }
 
 Finding finding_about(const Buffer &buffer, const char *fate) {
@@ -92,6 +94,16 @@ class Checksum {
 };
 
 }  // namespace
+
+void BufferSet::clear_hull() {
+  hull_.clear();
+  if (streaks->tick == last_tick) return;
+  const Run regions = hull_of_regions.run();
+  const Run origins = origin_buffers.hull_.run();
+  const Run results = result_buffers.hull_.run();
+  hull_of_all.set({std::min({regions.first, origins.first, results.first}),
+                   std::max({regions.end, origins.end, results.end})});
+}
 
 void BufferSet::add_to_index(Buffer &buffer) { index_->insert(buffer.shape.hull, &buffer); }
 
@@ -159,8 +171,8 @@ Run harmless_bytes_around(Run bytes, bool is_write) {
 void retire_buffer(const Buffer &buffer, const Shape &shape, Stamp done) {
   if (buffer.source == nullptr) return;
   if (retired_buffers->size() >= most_retired) forget_oldest_retired();
-  RetiredBuffer &retired =
-      retired_buffers->emplace_back(RetiredBuffer{buffer, shape.layout, done, pthread_self()});
+  RetiredBuffer &retired = retired_buffers->emplace_back(
+      RetiredBuffer{buffer, shape.layout, done, pthread_self(), unseen_frees});
   retired.is_retired = true;
   set_of(retired).insert(retired);
 }
@@ -168,6 +180,8 @@ void retire_buffer(const Buffer &buffer, const Shape &shape, Stamp done) {
 void forget_retired_buffers() {
   while (!retired_buffers->empty()) forget_oldest_retired();
 }
+
+void distrust_retired_buffers() { ++unseen_frees; }
 
 void check_freed_buffers(Run bytes, FunctionRef<Finding::Step()> freer) {
   for (BufferSet *set : {&origin_buffers, &result_buffers}) {

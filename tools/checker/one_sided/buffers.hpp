@@ -46,6 +46,7 @@ class BufferSet {
 
   [[gnu::always_inline]] void insert(Buffer &buffer) {
     hull_.include(buffer.shape.hull);
+    hull_of_all.include(buffer.shape.hull);
     if (first_ != nullptr) first_->previous = &buffer;
     change_buffers_version();
     buffer.previous = nullptr;
@@ -57,7 +58,7 @@ class BufferSet {
   [[gnu::always_inline]] void erase(Buffer &buffer) {
     (buffer.previous != nullptr ? buffer.previous->next : first_) = buffer.next;
     if (buffer.next != nullptr) buffer.next->previous = buffer.previous;
-    if (first_ == nullptr && !has_reservations_) hull_.clear();
+    if (first_ == nullptr && !has_reservations_) clear_hull();
     if (index_ != nullptr) [[unlikely]]
       remove_from_index(buffer);
   }
@@ -80,6 +81,8 @@ class BufferSet {
   void for_each_near(Run run, FunctionRef<void(Buffer &)> visit);
 
  private:
+  /// It also narrows `hull_of_all`.
+  void clear_hull();
   void add_to_index(Buffer &buffer);
   void remove_from_index(Buffer &buffer);
 
@@ -107,6 +110,8 @@ Run harmless_bytes_around(Run bytes, bool is_write);
 /// Keeps watching the latest few buffers after their completion. Only threads need that.
 void retire_buffer(const Buffer &buffer, const Shape &shape, Stamp done);
 void forget_retired_buffers();
+/// For memory that was freed unseen, and may go to another thread. It needs no lock.
+void distrust_retired_buffers();
 
 void check_freed_buffers(Run bytes, FunctionRef<Finding::Step()> freer);
 

@@ -120,9 +120,9 @@ Stamp before_unlock(MPI_Win win, int rank) {
     // A rank that hears of an epoch while it is open can only lock after it.
     if (!target.has_written && target.epoch.releases == releases) continue;
     strand.publish();
-    board::mark(board::slot_of(target.place, board::Topic::any_writer), strand);
+    board::mark(board::slot_of(target.place, board::Topic::any_writer));
     if (target.lock.is_exclusive())
-      board::mark(board::slot_of(target.place, board::Topic::exclusive_writer), strand);
+      board::mark(board::slot_of(target.place, board::Topic::exclusive_writer));
   }
   strand.advance();
   return done;
@@ -170,7 +170,7 @@ void before_sync(MPI_Win win) {
     const Slot stores = board::slot_of(window->identity, board::Topic::any_write);
     strand.resolve();
     strand.publish();
-    board::mark(stores, strand);
+    board::mark(stores);
     strand.suspect(stores);
   }
   strand.suspect(board::slot_of(window->targets[window->rank].place, board::Topic::any_write));

@@ -21,7 +21,7 @@ Slot counter_slot(const Target &target, int counter) {
 Signal announce_notification(const Window &window, const Target &target, int counter) {
   Strand &strand = own_strand();
   strand.publish();
-  board::mark(counter_slot(target, counter), strand);
+  board::mark(counter_slot(target, counter));
   const auto sent = target.notifications.find(counter);
   return {counter_channel(window, counter),
           (sent != target.notifications.end() ? sent->second : 0) + 1};

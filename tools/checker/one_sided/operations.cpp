@@ -38,12 +38,12 @@ template <class Visit>
                                             Strand &strand) {
   const Kind kind = operation.plan->kind;
   strand.publish();
-  board::mark(slot_of(target.place, Topic::any_write), strand);
+  board::mark(slot_of(target.place, Topic::any_write));
   if (!is_atomic(kind)) return;
   const Run bytes = target_bytes(operation);
   if (bytes.length() > most_slotted_bytes)
-    return board::mark(slot_of(target.place, Topic::wide_update), strand);
-  for_each_word_slot(target, bytes, [&](Slot slot) { board::mark(slot, strand); });
+    return board::mark(slot_of(target.place, Topic::wide_update));
+  for_each_word_slot(target, bytes, [&](Slot slot) { board::mark(slot); });
 }
 
 [[gnu::always_inline]] inline void suspect_writers(const Operation &operation,

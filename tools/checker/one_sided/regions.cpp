@@ -52,6 +52,7 @@ void add_region(const Region &region) {
   if (!is_new) return;
   regions->index.insert(region.bytes, &entry->second);
   hull_of_regions.include(region.bytes);
+  hull_of_all.include(region.bytes);
   // That ends the trails of loads and stores, which may have taken it for a gap.
   own_strand().advance();
   if (is_lent(region)) hull_of_lent_regions.include(region.bytes);

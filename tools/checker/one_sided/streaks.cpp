@@ -26,6 +26,21 @@ bool has_other_operations(const Window &window, int rank) {
   return rank != tools::every_rank ? has_any(rank) : std::ranges::any_of(window.listed, has_any);
 }
 
+bool try_to_complete(const QuickOperation &quick, std::uint64_t length, bool is_local) {
+  const auto run_at = [&](std::uint64_t first) { return Run{first, first + length}; };
+  const auto is_unchanged = [&](std::uint64_t first, std::uint64_t checksum) {
+    return first == 0 || checksum_of(run_at(first)) == checksum;
+  };
+  if (!is_unchanged(quick.origin, quick.origin_checksum) ||
+      !is_unchanged(quick.compared, quick.compared_checksum) ||
+      (quick.result != 0 ? !try_to_deliver(run_at(quick.result), quick.stage) : is_local)) {
+    return false;
+  }
+  if (quick.result != 0) pool::release(quick.stage, 1);
+  quick.target->merger->bytes.add_scattered(run_at(quick.address));
+  return true;
+}
+
 }  // namespace
 
 bool try_to_begin_streak(const Transfer &transfer) {
@@ -58,7 +73,9 @@ bool try_to_begin_streak(const Transfer &transfer) {
               plan};
   }
   streaks->tick = last_tick;
-  streaks->mark = board::mark_of(strand);
+  // Quick operations have no time to widen it, so it covers everything while this tick lasts.
+  hull_of_all.set({0, UINT64_MAX});
+  streaks->mark = board::current_mark();
   streaks->issued = merger->access.circumstances.issued = strand.now();
   streaks->known = strand.known();
   streak.targets[rank] = {last_tick, target.base, target.unit, target.place,
@@ -66,7 +83,7 @@ bool try_to_begin_streak(const Transfer &transfer) {
   if (streak.writes) {
     target.has_written = true;
     strand.publish();
-    board::mark(board::slot_of(target.place, board::Topic::any_write), strand);
+    board::mark(board::slot_of(target.place, board::Topic::any_write));
   }
   return true;
 }
@@ -123,20 +140,14 @@ void adopt_quick_operations() {
     const QuickOperation &quick = streaks->open[count - 1];
     const StreakTarget &target = *quick.target;
     const std::uint64_t length = target.streak->length;
-    const auto is_unchanged = [&](std::uint64_t first, std::uint64_t checksum) {
-      return first == 0 || checksum_of(Run{first, first + length}) == checksum;
-    };
-    const Run result{quick.result, quick.result + length};
     if (target.streak->window != window ||
         (completion.rank != target.rank && completion.rank != tools::every_rank) ||
-        !is_unchanged(quick.origin, quick.origin_checksum) ||
-        !is_unchanged(quick.compared, quick.compared_checksum) ||
-        (quick.result != 0 ? !try_to_deliver(result, quick.stage) : completion.is_local)) {
+        // A word gets a copy of its own, in which the length is a constant.
+        !(length == 8 ? try_to_complete(quick, 8, completion.is_local)
+                      : try_to_complete(quick, length, completion.is_local))) {
       streaks->open_count = count;
       return false;
     }
-    if (quick.result != 0) pool::release(quick.stage, 1);
-    target.merger->bytes.add_scattered({quick.address, quick.address + length});
   }
   streaks->open_count = 0;
   origin_buffers.end_reservations();

@@ -81,10 +81,28 @@ void end_streaks();
   return target.tick == last_tick ? &target : nullptr;
 }
 
+// GCC does not inline these if they are lambdas.
+namespace detail {
+[[gnu::always_inline]] inline bool is_doubtful(Run bytes, bool is_result) {
+  return bytes.first <= 1 || may_disturb_buffers(bytes, is_result) ||
+         hull_of_regions.may_overlap(bytes);
+}
+
+[[gnu::always_inline]] inline void mark_word(const StreakTarget &target, std::uint64_t address) {
+  board::store(board::slot_of(target.place, board::Topic::first_word, address / 8), streaks->mark);
+}
+
+[[gnu::always_inline]] inline std::uint64_t watch_origin(std::uint64_t first,
+                                                         std::uint64_t length) {
+  origin_buffers.reserve({first, first + length});
+  return checksum_of(Run{first, first + length});
+}
+}  // namespace detail
+
 /// Before the call. Null if a buffer needs a closer look.
 template <tools::Effect effect>
-[[gnu::always_inline, gnu::flatten]] inline QuickOperation *begin_quickly(
-    const StreakTarget &target, const Transfer &transfer) {
+[[gnu::always_inline]] inline QuickOperation *begin_quickly(const StreakTarget &target,
+                                                            const Transfer &transfer) {
   const Streak &streak = *target.streak;
   constexpr bool fetches = effect != tools::Effect::accumulate;
   constexpr bool compares = effect == tools::Effect::compare_and_swap;
@@ -94,12 +112,10 @@ template <tools::Effect effect>
   const Run origin = run_at(address_of(transfer.origin.address));
   const Run compared = run_at(address_of(transfer.compared));
   const Run result = run_at(address_of(transfer.result.address));
-  const auto is_doubtful = [&](Run bytes, bool is_result) {
-    return bytes.first <= 1 || may_disturb_buffers(bytes, is_result) ||
-           hull_of_regions.may_overlap(bytes) || (fetches && !is_result && bytes.overlaps(result));
-  };
-  if (streaks->open_count == streaks->open.size() || (writes && is_doubtful(origin, false)) ||
-      (compares && is_doubtful(compared, false)) || (fetches && is_doubtful(result, true))) {
+  if (streaks->open_count == streaks->open.size() ||
+      (fetches && detail::is_doubtful(result, true)) ||
+      (writes && (detail::is_doubtful(origin, false) || (fetches && origin.overlaps(result)))) ||
+      (compares && (detail::is_doubtful(compared, false) || compared.overlaps(result)))) {
     return nullptr;
   }
 
@@ -112,14 +128,10 @@ template <tools::Effect effect>
   operation.result = fetches ? result.first : 0;
   if (fetches) operation.stage = static_cast<std::byte *>(pool::allocate(1));
   if (writes) {
-    const auto mark_word = [&](std::uint64_t address) {
-      board::store(board::slot_of(target.place, board::Topic::first_word, address / 8),
-                   streaks->mark);
-    };
-    mark_word(operation.address);
+    detail::mark_word(target, operation.address);
     if (operation.address % 8 + length > 8) [[unlikely]] {
-      mark_word(operation.address + length / 2);
-      mark_word(operation.address + length - 1);
+      detail::mark_word(target, operation.address + length / 2);
+      detail::mark_word(target, operation.address + length - 1);
     }
   }
   return &operation;
@@ -127,16 +139,13 @@ template <tools::Effect effect>
 
 /// After the call has succeeded.
 template <tools::Effect effect>
-[[gnu::always_inline, gnu::flatten]] inline void end_quickly(QuickOperation &operation) {
+[[gnu::always_inline]] inline void end_quickly(QuickOperation &operation) {
   const std::uint64_t length = operation.target->streak->length;
-  const auto watch_origin = [&](std::uint64_t first) {
-    origin_buffers.reserve({first, first + length});
-    return checksum_of(Run{first, first + length});
-  };
   ++streaks->open_count;
-  if (operation.origin != 0) operation.origin_checksum = watch_origin(operation.origin);
+  if (operation.origin != 0)
+    operation.origin_checksum = detail::watch_origin(operation.origin, length);
   if constexpr (effect == tools::Effect::compare_and_swap)
-    operation.compared_checksum = watch_origin(operation.compared);
+    operation.compared_checksum = detail::watch_origin(operation.compared, length);
   if constexpr (effect != tools::Effect::accumulate) {
     result_buffers.reserve({operation.result, operation.result + length});
     poison(Run{operation.result, operation.result + length});

@@ -16,7 +16,10 @@
 namespace transom::checker {
 namespace {
 
-Lasting<std::unordered_map<MPI_Win, Window>> live_windows;
+using Windows = std::unordered_map<MPI_Win, Window>;
+Lasting<Windows> live_windows;
+/// Those that lost their handles to new windows while another thread was still removing them.
+Lasting<std::vector<Windows::node_type>> displaced_windows;
 
 /// What each rank tells the others of a new window.
 struct Part {
@@ -116,6 +119,8 @@ void add_window(MPI_Win win, MPI_Comm parent, Call call, const void *frame) {
   Window *window = nullptr;
   {
     const Guard guard;
+    if (auto freed = live_windows->extract(win)) displaced_windows->push_back(std::move(freed));
+    detail::last_window = nullptr;
     window = &live_windows->emplace(win, std::move(made)).first->second;
     describe(*window);
     take_hints(*window);
@@ -126,21 +131,20 @@ void add_window(MPI_Win win, MPI_Comm parent, Call call, const void *frame) {
   join_all(window->comm, window->lanes, window->identity);
 }
 
-void before_window_free(MPI_Win win, Call call, const void *frame) {
+Window *before_window_free(MPI_Win win, Call call, const void *frame) {
   const Guard guard;
   Window *window = find_window(win);
-  if (window == nullptr) return;
+  if (window == nullptr) return nullptr;
   check_stack_regions(*window, address_of(frame), call);
   end_promise_of_no_puts(*window, window->fence);
+  return window;
 }
 
-void remove_window(MPI_Win win) {
-  Window *window = nullptr;
+void remove_window(Window *window) {
   {
     const Guard guard;
-    window = find_window(win);
     if (window == nullptr) return acquire_published();
-    complete_operations(*window, {win, tools::every_rank, false}, UINT64_MAX,
+    complete_operations(*window, {window->handle, tools::every_rank, false}, UINT64_MAX,
                         own_strand().advance());
   }
   join_all(window->comm, window->lanes, window->identity);
@@ -152,7 +156,9 @@ void remove_window(MPI_Win win) {
   forget_retired_buffers();
   LockedHistory()->forget_window(window->identity);
   detail::last_window = nullptr;
-  live_windows->erase(win);
+  MPI_Win win = window->handle;
+  const auto is_this = [&](const Windows::node_type &node) { return &node.mapped() == window; };
+  if (std::erase_if(*displaced_windows, is_this) == 0) live_windows->erase(win);
 }
 
 void read_window_name(MPI_Win win) {

@@ -110,8 +110,9 @@ Window *look_up_window(MPI_Win win);
 // These take the lock themselves.
 /// Collective. The frame is that of the call's entry point.
 void add_window(MPI_Win win, MPI_Comm parent, Call call, const void *frame);
-void before_window_free(MPI_Win win, Call call, const void *frame);
-void remove_window(MPI_Win win);
+/// Gives what remove_window() takes, since by then another thread's window may have the handle.
+Window *before_window_free(MPI_Win win, Call call, const void *frame);
+void remove_window(Window *window);
 void read_window_name(MPI_Win win);
 void read_window_hints(MPI_Win win);
 void attach_memory(MPI_Win win, const void *base, MPI_Aint size, Call call);

@@ -58,15 +58,14 @@ inline constexpr Tick lacks_reads = 1;
 inline constexpr Tick from_many_strands = 2;
 inline constexpr int flag_bits = 2;
 
-[[gnu::always_inline]] inline Tick mark_of(const Strand &strand) {
-  return last_tick << flag_bits | (strand.has_suspicions() ? lacks_reads : 0) |
+/// A mark may replace another thread's, so its flags speak for all the rank's strands.
+[[gnu::always_inline]] inline Tick current_mark() {
+  return last_tick << flag_bits | (strands_with_suspicions != 0 ? lacks_reads : 0) |
          (has_many_strands ? from_many_strands : 0);
 }
 
 /// After the strand has published.
-[[gnu::always_inline]] inline void mark(Slot slot, const Strand &strand) {
-  store(slot, mark_of(strand));
-}
+[[gnu::always_inline]] inline void mark(Slot slot) { store(slot, current_mark()); }
 
 void pull(std::span<const Slot> slots, Clock &known);
 /// Whatever one rank has published, or all.

@@ -57,12 +57,19 @@ void add_communicator(MPI_Comm comm, MPI_Comm parent, bool is_copy) {
   const std::uint64_t members = local + remote;
   made.identity = mix(common.identity, members, common.children[members]++);
   made.lanes = job_size;
-  communicators->live.try_emplace(comm, Shared<Communicator>::make(std::move(made)));
+  communicators->live.insert_or_assign(comm, Shared<Communicator>::make(std::move(made)));
 }
 
-void remove_communicator(MPI_Comm comm) {
+std::uint64_t identity_of(MPI_Comm comm) {
   const Guard guard;
-  communicators->live.erase(comm);
+  const Shared<Communicator> known = find_communicator(comm);
+  return known ? known->identity : 0;
+}
+
+void remove_communicator(MPI_Comm comm, std::uint64_t identity) {
+  const Guard guard;
+  const Shared<Communicator> known = find_communicator(comm);
+  if (known && known->identity == identity) communicators->live.erase(comm);
 }
 
 }  // namespace transom::checker

@@ -33,6 +33,9 @@ Shared<Communicator> find_communicator(MPI_Comm comm);
 void add_predefined_communicators();
 /// A copy of the parent may be added before it can be used.
 void add_communicator(MPI_Comm comm, MPI_Comm parent, bool is_copy);
-void remove_communicator(MPI_Comm comm);
+/// Zero if it is not followed.
+std::uint64_t identity_of(MPI_Comm comm);
+/// Another thread's new communicator may already have the handle, and then stays.
+void remove_communicator(MPI_Comm comm, std::uint64_t identity);
 
 }  // namespace transom::checker

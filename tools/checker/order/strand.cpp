@@ -39,7 +39,10 @@ void Strand::publish() {
 }
 
 void Strand::add_suspected(Slot slot) {
-  if (suspected_count_ == 0) unshare();
+  if (suspected_count_ == 0) {
+    unshare();
+    ++strands_with_suspicions;
+  }
   const auto suspected = std::span(suspected_).first(suspected_count_);
   if (std::ranges::find(suspected, slot) != suspected.end()) return;
   if (suspected_count_ < most_suspected) suspected_[suspected_count_] = slot;
@@ -54,6 +57,9 @@ void Strand::resolve_suspected() {
     board::pull(std::span(suspected_).first(count), *known_);
   }
   is_published_ = false;
+  // Another strand's mark may now stand for this one's writes, and no longer warns of its reads.
+  if (has_many_strands) publish();
+  --strands_with_suspicions;
   advance();
 }
 

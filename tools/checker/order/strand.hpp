@@ -15,6 +15,7 @@ using Slot = std::uint32_t;
 inline constinit Tick last_tick = 1;
 /// Counts this rank's synchronisations.
 inline constinit std::uint64_t releases = 0;
+inline constinit int strands_with_suspicions = 0;
 
 /// A line of execution, and what it knows to have happened.
 class Strand {
@@ -51,7 +52,6 @@ class Strand {
     if (suspected_count_ != 0) resolve_suspected();
   }
   bool suspects_everything() const { return suspected_count_ > most_suspected; }
-  bool has_suspicions() const { return suspected_count_ != 0; }
 
   /// Puts the present clock on the board.
   void publish();
