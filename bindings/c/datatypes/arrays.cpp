@@ -3,8 +3,8 @@
 
 #include "api/datatypes.hpp"
 #include "c/datatypes/contents.hpp"
-#include "datatype/constructors.hpp"
 #include "c/foreign_values.hpp"
+#include "datatype/constructors.hpp"
 
 namespace transom::shim {
 namespace {
