@@ -30,6 +30,9 @@ requirements:
     - python >=3.10
   host:
     - libhwloc
+    # The pkg-config file of hwloc asks for these two.
+    - libxml2-devel
+    - zlib
     - ucx
   run_constraints:
     # They have an mpiexec and an mpi.h too. Their programs run from an environment of their own.
