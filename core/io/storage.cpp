@@ -69,7 +69,7 @@ template <class... Parts>
 }
 
 /// An error's text has a fixed room, and the cause must fit after the path.
-std::string quoted(std::string_view path) {
+std::string in_quotes(std::string_view path) {
   constexpr std::size_t longest = 240;
   if (path.size() <= longest) return text("'", path, "'");
   return text("'...", path.substr(path.size() - longest), "'");
@@ -100,7 +100,7 @@ Location locate(std::string_view name) {
     }
     for (const char *driver : {"daos", "ime", "pvfs2", "quobyte", "testfs"}) {
       if (kind != driver) continue;
-      fail(ErrorClass::io, "a driver for ", kind, " is asked for ", quoted(path),
+      fail(ErrorClass::io, "a driver for ", kind, " is asked for ", in_quotes(path),
            ", but files are reached only through POSIX: give the path on a mounted file system");
     }
     return std::nullopt;
@@ -142,14 +142,14 @@ std::string absolute(const std::string &path) {
 void unlink_path(const std::string &path) {
   if (unlink(path.c_str()) == 0) return;
   const int code = errno;
-  fail_to(code, "delete ", quoted(path));
+  fail_to(code, "delete ", in_quotes(path));
 }
 
 }  // namespace
 
 Storage::Storage(std::string_view name, int flags, mode_t permissions) {
   const Location location = locate(name);
-  description_ = quoted(location.path);
+  description_ = in_quotes(location.path);
   absolute_path_ = absolute(location.path);
   const auto open_with = [&](int access) {
     const int all_flags = (flags & ~O_ACCMODE) | access | O_CLOEXEC | O_NOCTTY;
