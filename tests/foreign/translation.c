@@ -33,6 +33,12 @@ SCENARIO(special_ranks_and_tags, ONCE) {
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
 }
 
+SCENARIO(a_special_address_is_its_own_address, ONCE) {
+  MPI_Aint address;
+  MPI_Get_address(MPI_IN_PLACE, &address);
+  CHECK(address == (MPI_Aint)MPI_IN_PLACE);
+}
+
 SCENARIO(many_requests_and_statuses, ONCE) {
   enum { N = 100 };
   int sent[N], received[N], count;

@@ -23,7 +23,7 @@ std::size_t sequence_length(std::string_view bytes) {
 
 }  // namespace
 
-std::string quoted(std::string_view bytes) {
+std::string json_string(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out = "\"";
   for (std::size_t index = 0; index < bytes.size(); ++index) {

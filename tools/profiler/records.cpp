@@ -25,8 +25,8 @@ std::string tallies_json(std::span<const Tally> tallies, std::uint64_t &all_call
     const Tally &tally = tallies[index];
     if (tally.calls == 0) continue;
     all_calls += tally.calls;
-    add_item(list, text(quoted(function_names.at(index)), ":[", tally.calls, ',', tally.bytes, ',',
-                        tally.time, ']'));
+    add_item(list, text(json_string(function_names.at(index)), ":[", tally.calls, ',', tally.bytes,
+                        ',', tally.time, ']'));
   }
   return list + '}';
 }
@@ -41,9 +41,9 @@ std::string windows_json(std::uint64_t &all_calls) {
   for (Recorder &recorder : all_recorders()) recorder.settle_windows();
   std::string list = "[";
   for (const auto &[identity, summary] : rows) {
-    add_item(list, text(R"({"name":)", quoted(label_of(identity)), R"(,"flavor":)",
-                        quoted(identity.flavor), R"(,"route":)", quoted(identity.route),
-                        R"(,"reason":)", quoted(summary.reason), R"(,"instances":)",
+    add_item(list, text(R"({"name":)", json_string(label_of(identity)), R"(,"flavor":)",
+                        json_string(identity.flavor), R"(,"route":)", json_string(identity.route),
+                        R"(,"reason":)", json_string(summary.reason), R"(,"instances":)",
                         summary.instances, R"(,"bytes":)", summary.largest_bytes, R"(,"calls":)",
                         tallies_json(summary.tallies, all_calls), '}'));
   }
@@ -75,7 +75,7 @@ std::string flows_json(int ranks) {
       if (sum.operations > 0)
         add_item(list, text('[', peer, ',', sum.operations, ',', sum.amount, ']'));
     }
-    add_item(kinds, text(quoted(traffic_names.at(kind)), ':', list, ']'));
+    add_item(kinds, text(json_string(traffic_names.at(kind)), ':', list, ']'));
   }
   return kinds + '}';
 }
@@ -94,9 +94,9 @@ std::string sites_json() {
   rows.resize(std::min(rows.size(), most_sites));
   std::string list = "[";
   for (const auto &[key, tally] : rows) {
-    add_item(list, text('[', quoted(function_names.at(static_cast<unsigned>(key.first))), ',',
-                        quoted(sites::describe(sites::location_of(key.second))), ',', tally.calls,
-                        ',', tally.time, ',', tally.prompt, ']'));
+    add_item(list, text('[', json_string(function_names.at(static_cast<unsigned>(key.first))), ',',
+                        json_string(sites::describe(sites::location_of(key.second))), ',',
+                        tally.calls, ',', tally.time, ',', tally.prompt, ']'));
   }
   return list + ']';
 }
@@ -108,7 +108,8 @@ std::string microseconds(Nanoseconds time) {
 
 std::string event_json(const Event &event, const Run &run, int thread) {
   std::string details = "{";
-  if (event.window) add_item(details, R"("window":)" + quoted(label_of(event.window->row->first)));
+  if (event.window)
+    add_item(details, R"("window":)" + json_string(label_of(event.window->row->first)));
   if (event.delivery.peer != Delivery::nobody) {
     add_item(details,
              text(R"("peer":)", event.delivery.peer, R"(,"bytes":)", event.delivery.bytes));
@@ -158,12 +159,12 @@ void write_records(const char *path, const Run &run) {
 
   RecordFile file(path);
   const std::uint64_t dropped = run.is_traced ? write_events(file, run, all_calls) : 0;
-  file.add(
-      tool_records::totals,
-      text(R"({"rank":)", run.rank, R"(,"ranks":)", run.ranks, R"(,"command":)", quoted(command),
-           R"(,"elapsed":)", elapsed, R"(,"dropped":)", dropped, R"(,"calls":)", other_calls,
-           R"(,"windows":)", windows, R"(,"flows":)", flows_json(run.ranks), R"(,"sites":)",
-           sites_json(), R"(,"timedOut":)", run.has_timed_out ? "true" : "false", '}'));
+  file.add(tool_records::totals,
+           text(R"({"rank":)", run.rank, R"(,"ranks":)", run.ranks, R"(,"command":)",
+                json_string(command), R"(,"elapsed":)", elapsed, R"(,"dropped":)", dropped,
+                R"(,"calls":)", other_calls, R"(,"windows":)", windows, R"(,"flows":)",
+                flows_json(run.ranks), R"(,"sites":)", sites_json(), R"(,"timedOut":)",
+                run.has_timed_out ? "true" : "false", '}'));
   file.add(tool_records::end_of_rank, text(run.rank, ' ', dropped));
   file.flush();
 }

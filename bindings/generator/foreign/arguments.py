@@ -61,7 +61,8 @@ class Call:
             if self.is_fortran:
                 return f"fortran_buffer_in({parameter.name})"
             # No one-sided call takes a special address but MPI_BOTTOM, which is null everywhere.
-            return parameter.name if self.function.target else f"buffer_in({parameter.name})"
+            is_plain = self.function.target or rule_for(self.function, parameter, "special")
+            return parameter.name if is_plain else f"buffer_in({parameter.name})"
         if is_pointer(parameter):
             return parameter.name
         translation, scalar = self._translation(parameter), self._scalar(parameter)
