@@ -19,15 +19,20 @@ def _predefined(api: Api, abi: Abi, kind: Kind) -> list[tuple[str, list[str]]]:
     return found
 
 
-def _objects(api: Api, abi: Abi, kind: Kind) -> list[tuple[str, str]]:
-    if not abi.has_objects:
-        return []
+def _synonyms(api: Api, abi: Abi, kind: Kind) -> list[tuple[str, str]]:
     numbers = {c.name: hex(c.value) for c in api.constants if c.c_type == kind.c_type}
     synonyms = abi.assignments("synonym").items()
-    return [
-        *((number, row[0]) for number, row in _predefined(api, abi, kind)),
-        *((numbers[name], symbol) for symbol, name in synonyms if name in numbers),
-    ]
+    return [(numbers[name], value) for value, name in synonyms if name in numbers]
+
+
+def _numbers(api: Api, abi: Abi, kind: Kind) -> list[tuple[str, str]]:
+    first = [(number, row[-1]) for number, row in _predefined(api, abi, kind)]
+    return first if abi.has_objects else first + _synonyms(api, abi, kind)
+
+
+def _objects(api: Api, abi: Abi, kind: Kind) -> list[tuple[str, str]]:
+    first = [(number, row[0]) for number, row in _predefined(api, abi, kind)]
+    return first + _synonyms(api, abi, kind) if abi.has_objects else []
 
 
 def _pairs(name: str, pairs: list[tuple[str, str]]) -> str:
@@ -53,7 +58,7 @@ def facts_header(api: Api, abi: Abi) -> str:
 
     for kind in HANDLES:
         name = kind.name.capitalize()
-        text += _pairs(f"pairs_of_{name}", [(n, row[-1]) for n, row in _predefined(api, abi, kind)])
+        text += _pairs(f"pairs_of_{name}", _numbers(api, abi, kind))
         base = f"{kind.c_type}, pairs_of_{name}"
         if objects := _objects(api, abi, kind):
             text += f"extern const Object objects_of_{name}[{len(objects)}];\n"
