@@ -154,7 +154,9 @@ def test_the_table_has_the_headers_values(abi, tmp_path):
     checks = []
     for line in (HERE.parents[1] / "bindings/foreign" / abi / "facts.txt").read_text().splitlines():
         # These depend on the release, or on how it was configured.
-        if line.startswith("MPI_") and not re.match(r"MPI_((SUB)?VERSION|INTEGER16|REAL2|[LU]B) ", line):
+        if line.startswith("MPI_") and not re.match(
+            r"MPI_((SUB)?VERSION|INTEGER16|REAL2|[LU]B) ", line
+        ):
             name, value = line.split()[:2]
             test = f"(void *){name} != &{value}" if "ompi_" in value else f"{name} != (int){value}"
             checks.append(f'#ifdef {name}\nif ({test}) puts("{name}");\n#endif\n')
