@@ -23,7 +23,7 @@ static void tell(int other) { MPI_Send(NULL, 0, MPI_BYTE, other, 0, comm); }
 static void hear(int other) { MPI_Recv(NULL, 0, MPI_BYTE, other, 0, comm, MPI_STATUS_IGNORE); }
 
 /* Rank 0 keeps its shared lock until rank 1 has one too, while rank 2 waits to write. */
-SCENARIO(readers_pass_a_waiting_writer, ALLOCATE | HEAP) {
+static void pass_a_writer(int passes) {
   if (ranks < 3) return;
   Window w = open_window(1, sizeof(int));
   for (int target = 0; target < 3; target++) {
@@ -36,6 +36,10 @@ SCENARIO(readers_pass_a_waiting_writer, ALLOCATE | HEAP) {
     } else if (rank == 1) {
       hear(0);
       usleep(30000);
+      for (int pass = 1; pass < passes; pass++) {
+        hold(&w, MPI_LOCK_SHARED, target);
+        MPI_Win_unlock(target, w.win);
+      }
       MPI_Win_lock_all(0, w.win);
       CHECK_EQUAL(add_at(&w, target, 0), 0);
       tell(0);
@@ -51,36 +55,10 @@ SCENARIO(readers_pass_a_waiting_writer, ALLOCATE | HEAP) {
   close_window(&w);
 }
 
-/* With a longer wait for each pass, this would take a quarter of an hour. */
-SCENARIO(a_reader_keeps_passing_a_writer, ALLOCATE) {
-  if (ranks < 3) return;
-  Window w = open_window(1, sizeof(int));
-  for (int target = 0; target < 3; target += 2) {
-    if (rank == 0) {
-      hold(&w, MPI_LOCK_SHARED, target);
-      tell(2);
-      tell(1);
-      hear(1);
-      MPI_Win_unlock(target, w.win);
-    } else if (rank == 1) {
-      hear(0);
-      usleep(30000);
-      for (int pass = 0; pass < 300; pass++) {
-        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, w.win);
-        CHECK_EQUAL(add_at(&w, target, 0), 0);
-        MPI_Win_unlock(target, w.win);
-      }
-      tell(0);
-    } else if (rank == 2) {
-      hear(0);
-      MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, w.win);
-      add_at(&w, target, 1);
-      MPI_Win_unlock(target, w.win);
-    }
-    MPI_Barrier(comm);
-  }
-  close_window(&w);
-}
+SCENARIO(readers_pass_a_waiting_writer, ALLOCATE | HEAP) { pass_a_writer(1); }
+
+/* With a longer wait for each pass, this would take a quarter of an hour for each target. */
+SCENARIO(a_reader_keeps_passing_a_writer, ALLOCATE) { pass_a_writer(300); }
 
 /* Both ranks take the first window's lock before the second's. */
 SCENARIO(a_lock_waits_for_those_of_lock_all, ALLOCATE) {

@@ -120,6 +120,7 @@ SCENARIO(a_key_is_renewed_near_the_limit, ONCE | PROMISE | BY_NAME) {
   munmap(data, bytes);
 }
 
+/* Below a `ulimit -l` of 1 GiB, the limit refuses the key first. */
 SCENARIO(a_key_leaves_a_sparse_window_sparse, ONCE | PROMISE) {
   const long bytes = 512 << 20, part = roomy_bytes();
   long *own = map_pages(NULL, bytes), *data = map_pages(NULL, part);
