@@ -1,4 +1,6 @@
 /* Every rank exchanges data with every other, says who it is, and then does what argv[1] names. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -103,8 +105,13 @@ int main(int argc, char **argv) {
   read_handlers(after);
   introduce();
 
-  if (strcmp(task, "handlers") == 0)
-    require(memcmp(before, after, sizeof before) == 0, "a signal handler was replaced");
+  for (int number = 1; number < NSIG && strcmp(task, "handlers") == 0; number++) {
+    /* Transom itself takes the signals of a crash that nobody handles, to print a backtrace. */
+    Dl_info owner;
+    const int is_transoms = before[number] == SIG_DFL && dladdr((void *)after[number], &owner) &&
+                            strstr(owner.dli_fname, "libmpi_abi");
+    require(after[number] == before[number] || is_transoms, "a signal handler was replaced");
+  }
   if (strcmp(task, "flood") == 0) flood();
   while (strcmp(task, "talk") == 0) {
     count_at_everyone();

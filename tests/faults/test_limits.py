@@ -50,10 +50,8 @@ def test_a_limit_on_file_size_may_come_after_start_up():
     assert outcomes(result) == ["worked"] * 2
 
 
-def test_a_window_past_the_limit_on_file_size_names_it():
-    refusals = outcomes(with_files_up_to(32, "none"))
-    assert len(refusals) == 3
-    assert all("ulimit -f" in line for line in refusals), refusals
+def test_a_window_past_the_limit_on_file_size_takes_private_memory():
+    assert outcomes(with_files_up_to(32, "none")) == ["worked"] * 3
 
 
 def test_a_limit_on_file_size_that_leaves_no_room_is_named():
