@@ -59,7 +59,7 @@ Exchange plan_exchange(MPI_Comm comm, DataFlow flow, int root) {
   } else if (known->is_inter ? root == MPI_ROOT : root == known->rank) {
     (flow == DataFlow::to_root ? exchange.sources : exchange.destinations) = peers;
   } else if (root != MPI_PROC_NULL) {
-    (flow == DataFlow::to_root ? exchange.destinations : exchange.sources) = {peers[root]};
+    (flow == DataFlow::to_root ? exchange.destinations : exchange.sources).assign(1, peers[root]);
   }
   std::erase(exchange.sources, own_rank);
   std::erase(exchange.destinations, own_rank);
