@@ -78,6 +78,7 @@ public final class Throws {
     String path = System.getProperty("java.io.tmpdir") + "/closed" + ProcessHandle.current().pid();
     int mode = MPI.MODE_CREATE | MPI.MODE_WRONLY | MPI.MODE_DELETE_ON_CLOSE;
     try (File file = new File(MPI.COMM_SELF, path, mode)) {
+      file.getSize();
       File.delete(path);
       throw new IllegalStateException("the program's bug");
     } catch (IllegalStateException expected) {

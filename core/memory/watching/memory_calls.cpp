@@ -21,7 +21,7 @@ Pages pages_named(std::uint64_t address, std::uint64_t size) {
   return is_valid ? Pages::under(address, size) : Pages{};
 }
 
-enum class Effect { keeps_pages, replaces_pages };
+enum class Effect { keeps_pages, replaces_pages, replaces_first_range };
 
 /// Most calls concern no piece. They share the lock, which keeps their pages from being adopted
 /// meanwhile.
@@ -29,6 +29,7 @@ long intercept(const SystemCall &call, std::initializer_list<Pages> ranges, Effe
                FunctionRef<long(Ledger &)> on_pieces) {
   const auto prepare = [&](const Ledger &ledger) {
     bool has_pieces = false;
+    if (effect == Effect::replaces_first_range) ledger.invalidate_watches(*ranges.begin());
     for (const Pages range : ranges) {
       if (effect == Effect::replaces_pages) ledger.invalidate_watches(range);
       has_pieces = has_pieces || ledger.first_piece_in(range);
@@ -50,13 +51,14 @@ long replace(const SystemCall &call, Pages range) {
 long map_over(const SystemCall &call, Pages range) {
   if ((call.arguments[3] & MAP_ANONYMOUS) == 0) return replace(call, range);
   const auto edges = edges_around(range);
-  return intercept(call, {range, edges[0], edges[1]}, Effect::replaces_pages, [&](Ledger &ledger) {
-    const long result = replace_pieces(ledger, call, range);
-    if (ledger.first_piece_in(edges[0]) || ledger.first_piece_in(edges[1])) {
-      pause_program(ledger, [&](StoppedThreads) { introduce_twins(ledger, range); });
-    }
-    return result;
-  });
+  return intercept(
+      call, {range, edges[0], edges[1]}, Effect::replaces_first_range, [&](Ledger &ledger) {
+        const long result = replace_pieces(ledger, call, range);
+        if (ledger.first_piece_in(edges[0]) || ledger.first_piece_in(edges[1])) {
+          pause_program(ledger, [&](StoppedThreads) { introduce_twins(ledger, range); });
+        }
+        return result;
+      });
 }
 
 /// Makes a call part by part, as the kernel does. It ends at the first error, but madvise goes on
