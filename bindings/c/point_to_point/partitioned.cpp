@@ -73,7 +73,7 @@ class PartitionedSend final : public Partitioned<comm::Send> {
   }
 
  private:
-  void send_if_all_ready() {
+  void send_if_all_ready() NEEDS_ENGINE_LOCK {
     if (unready_ > 0) return;
     transfer.start();
     has_left_.store(true, std::memory_order_release);

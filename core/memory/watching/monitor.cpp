@@ -119,10 +119,9 @@ void run_monitor(int stop_signal) {
     if (files[0].revents != POLLIN) return;
     const LedgerLock ledger;
     // Reading an event releases its caller, who must not go on before the pages are right.
-    const auto has_served = [&] {
-      return pause_program(*ledger, [](StoppedThreads) {}) == nullptr;
-    };
-    if (!has_served() && !has_served()) serve_events(*ledger);
+    int refusals = 0;
+    while (refusals < 2 && pause_program(*ledger, [](StoppedThreads) {}) != nullptr) ++refusals;
+    if (refusals == 2) serve_events(*ledger);
   }
 }
 
