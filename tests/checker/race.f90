@@ -1,7 +1,7 @@
 ! Two ranks put to one place. With an argument, rank 1 instead stores there, in an OpenMP loop.
 program race
   use mpi_f08
-  implicit none
+  implicit none (type, external)
   integer, asynchronous :: cells(4), one
   integer :: rank, cell
   type(MPI_Win) :: win
