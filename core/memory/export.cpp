@@ -38,7 +38,7 @@ Export::Source Export::offer_if_shared(bool takes_adopted_pages) {
     record_.write(serial_, {file_origin_, 1, {range_}});
     return Source::transom;
   }
-  if (!may_have_pieces()) return Source::none;
+  if (!may_have_pieces(pages_under(range_))) return Source::none;
   std::optional<Piece> piece;
   {
     const LedgerLock ledger;

@@ -31,7 +31,9 @@ class RawPages final : public std::pmr::memory_resource {
 };
 
 Ledger *the_ledger = nullptr;
-std::atomic<bool> has_pieces{false};
+/// They enclose every piece, and narrow only when one is recorded.
+std::atomic<std::uint64_t> pieces_first{0};
+std::atomic<std::uint64_t> pieces_end{0};
 std::atomic<std::uint64_t> alloc_mem_bytes{0};
 
 /// The number of shared holders, or this.
@@ -68,7 +70,8 @@ void Ledger::record(const Piece &piece) {
   pieces_.emplace(piece.pages.end, piece);
   moved_bytes_ += moved_bytes_in(piece);
   if (piece.origin == Piece::Origin::alloc_mem) alloc_mem_bytes += piece.pages.size();
-  has_pieces = true;
+  pieces_first = pieces_.begin()->second.pages.first;
+  pieces_end = pieces_.rbegin()->first;
 }
 
 void Ledger::erase(Pages range) {
@@ -84,7 +87,6 @@ void Ledger::erase(Pages range) {
       if (!rest.pages.is_empty()) pieces_.emplace(rest.pages.end, rest);
     }
   }
-  has_pieces = !pieces_.empty();
 }
 
 void Ledger::clear_for_child() {
@@ -163,6 +165,6 @@ void open_ledger() {
 
 std::uint64_t shared_alloc_mem_bytes() { return alloc_mem_bytes; }
 
-bool may_have_pieces() { return has_pieces.load(std::memory_order_relaxed); }
+bool may_have_pieces(Pages range) { return range.overlaps({pieces_first, pieces_end}); }
 
 }  // namespace transom::memory

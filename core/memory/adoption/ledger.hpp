@@ -107,8 +107,8 @@ class LedgerLock {
 
 /// Once, before the first lock.
 void open_ledger();
-/// False if the ledger surely has no piece. It needs no lock.
-bool may_have_pieces();
+/// False if the ledger surely has no piece in the range. It needs no lock.
+bool may_have_pieces(Pages range = all_pages);
 /// The size of all pieces that came from MPI_Alloc_mem. It needs no lock.
 std::uint64_t shared_alloc_mem_bytes();
 
