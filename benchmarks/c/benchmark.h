@@ -28,6 +28,8 @@ double measure(Body *body, void *state);
 void pause_clock(void);
 void resume_clock(void);
 double seconds_now(void);
+/* How long a row is to warm up, and then to be timed. */
+double row_seconds(void);
 double median(double *values, int count);
 
 /* A window whose flavour the row's "window" setting gives. Its unit is a byte. */
@@ -49,12 +51,16 @@ void end_local_access(const Window *window);
 
 /* The kinds of row. Each checks its data, and returns nanoseconds. */
 double time_rma(void);
+double time_first_operations(void);
+double time_shared_counter(void);
+double time_disjoint_sums(void);
 double time_errand(void);
 double time_threads(void);
 double time_busy_target(void);
 double time_hand_over(void);
 double time_lifetime(void);
 double time_message(void);
+double time_new_buffer_message(void);
 double time_file(void);
 double time_spawn(void);
 double time_halo(void);

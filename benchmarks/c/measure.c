@@ -42,9 +42,13 @@ static void run_batch(Body *body, void *state, long iterations, double start, do
   MPI_Allreduce(MPI_IN_PLACE, times, TIMES, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
-double measure(Body *body, void *state) {
+double row_seconds(void) {
   const char *given = getenv("BENCHMARK_SECONDS");
-  const double seconds = given ? strtod(given, NULL) : 0.05;
+  return given ? strtod(given, NULL) : 0.05;
+}
+
+double measure(Body *body, void *state) {
+  const double seconds = row_seconds();
   const double warm_up = seconds * (double)number_setting("warm_up", 1);
   double times[TIMES], samples[MOST_BATCHES], start = seconds_now();
   long iterations = 1;

@@ -1,4 +1,6 @@
 /* Point-to-point calls and collectives on doubles. `bytes` is a rank's larger buffer. */
+#include <sys/mman.h>
+
 #include "benchmark.h"
 
 enum { ROUND_TRIP, STREAM, RING, BARRIER, BCAST, REDUCE, ALLREDUCE, ALLGATHER, ALLTOALL };
@@ -117,4 +119,33 @@ double time_message(void) {
   free(e.sent);
   free(e.received);
   return nanoseconds;
+}
+
+/* They come from the kernel, since malloc would give the same pages again. */
+static void run_on_new_buffers(void *state, long iterations) {
+  Exchange *e = state;
+  const size_t bytes = 2 * (size_t)e->count * sizeof(double);
+  for (long i = 0; i < iterations; i++) {
+    pause_clock();
+    e->sent = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(e->sent != MAP_FAILED, "there is enough memory");
+    e->received = e->sent + e->count;
+    for (int j = 0; j < e->count; j++) e->sent[j] = e->received[j] = sent_by(rank, j);
+    MPI_Barrier(MPI_COMM_WORLD);
+    resume_clock();
+    send_round_trip(e);
+    pause_clock();
+    bool right = true;
+    for (int j = 0; j < e->count; j++) right &= e->received[j] == expected(e, 0, j);
+    require(right, "the data are right");
+    munmap(e->sent, bytes);
+    resume_clock();
+  }
+}
+
+/* A round trip between buffers that are used only once. */
+double time_new_buffer_message(void) {
+  Exchange e = {.call = ROUND_TRIP, .count = (int)(number_setting("bytes", 8) / sizeof(double))};
+  require(ranks == 2, "there are two ranks");
+  return measure(run_on_new_buffers, &e);
 }

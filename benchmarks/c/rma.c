@@ -82,11 +82,14 @@ static Transfer prepare(void) {
   return t;
 }
 
-double time_rma(void) {
+typedef double Timer(Body *body, void *state);
+
+/* On a new window. */
+static double time_transfer(Timer *time) {
   Transfer t = prepare();
   if (t.sync < LOCK && rank == 0) MPI_Win_lock_all(0, t.window.win);
   if (t.sync == FENCE) MPI_Win_fence(0, t.window.win);
-  const double nanoseconds = measure(run, &t) / t.batch;
+  const double nanoseconds = time(run, &t) / t.batch;
   if (t.sync == FENCE) MPI_Win_fence(MPI_MODE_NOSUCCEED, t.window.win);
   if (t.sync < LOCK && rank == 0) MPI_Win_unlock_all(t.window.win);
 
@@ -103,5 +106,25 @@ double time_rma(void) {
   free_layout(&t.target);
   free(t.data);
   free(t.result);
+  return nanoseconds;
+}
+
+double time_rma(void) { return time_transfer(measure); }
+
+static double time_without_warm_up(Body *body, void *state) {
+  const long operations = number_setting("operations", 1000);
+  const double start = seconds_now();
+  body(state, operations);
+  return 1e9 * (seconds_now() - start) / (double)operations;
+}
+
+/* The median over `windows` windows of the time that rank 0 takes for its first operations. */
+double time_first_operations(void) {
+  const int windows = (int)number_setting("windows", 15);
+  double *samples = zeroed_memory(windows * sizeof *samples);
+  for (int i = 0; i < windows; i++) samples[i] = time_transfer(time_without_warm_up);
+  double nanoseconds = median(samples, windows);
+  MPI_Bcast(&nanoseconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  free(samples);
   return nanoseconds;
 }

@@ -14,7 +14,8 @@ def jobs_of(rows: Sequence[Row]) -> list[list[Row]]:
     """Rows that can share a launch."""
     jobs: dict[object, list[Row]] = {}
     for row in rows:
-        key = row if row.whole_job else (row.program, row.ranks, row.adoption_off)
+        alone = row.own_job or row.whole_job
+        key = row if alone else (row.program, row.ranks, row.adoption_off)
         jobs.setdefault(key, []).append(row)
     return list(jobs.values())
 
@@ -30,10 +31,7 @@ def is_settled(table: MeasuredTable, row: MeasuredRow, contestant: Contestant) -
 def measure(
     table: Table, contestants: Sequence[Contestant], rounds: int, pace: Pace
 ) -> MeasuredTable:
-    rows = {
-        row: MeasuredRow(row.label, row.goal, row.limit_ns, allowance_ns=row.allowance_ns)
-        for row in table.rows
-    }
+    rows = {row: MeasuredRow(row.label, row.goal, row.limit_ns) for row in table.rows}
     roles = {contestant.name: contestant.role for contestant in contestants}
     measured = MeasuredTable(table.name, table.title, roles, list(rows.values()))
     for row in table.rows:

@@ -20,8 +20,7 @@ def cell(outcome: Outcome | None) -> str:
 def goal_of(row: MeasuredRow) -> str:
     if row.limit_ns is not None:
         return f"under {figure(row.limit_ns)} ns"
-    allowance = f", or within {figure(row.allowance_ns)} ns" if row.allowance_ns else ""
-    return cell(row.goal) + allowance
+    return cell(row.goal)
 
 
 def grid(lines: list[list[str]]) -> str:

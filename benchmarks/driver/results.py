@@ -15,7 +15,6 @@ class MeasuredRow:
     goal: float | None
     limit_ns: float | None
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
-    allowance_ns: float = 0
 
     def median(self, contestant: str) -> Outcome | None:
         """One failure in any round is the contestant's result."""
@@ -49,9 +48,7 @@ class MeasuredTable:
             return ours <= row.limit_ns
         if row.goal is None or ratio is None:
             return None
-        return ratio >= row.goal or (
-            row.allowance_ns > 0 and ours * (1 - ratio) <= row.allowance_ns
-        )
+        return ratio >= row.goal
 
 
 def save(path: Path, machine: str, tables: list[MeasuredTable]) -> None:

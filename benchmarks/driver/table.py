@@ -23,9 +23,9 @@ class Row:
     program: str = "c"
     ranks: int = 2
     limit_ns: float | None = None  # A goal that is a time, not a ratio.
-    allowance_ns: float = 0  # The row also passes within so much of the best peer's time.
     stated_ns: float | None = None  # A peer's time that cannot be measured here.
     adoption_off: bool = False
+    own_job: bool = False  # No row runs before it in its processes.
     whole_job: bool = False  # The time is the launcher's, from start to exit.
 
 

@@ -4,6 +4,7 @@ The package is ``transom`` or ``mpi4py``. The words are those of the C benchmark
 """
 
 import importlib
+import mmap
 import os
 import sys
 import time
@@ -31,6 +32,64 @@ def put(win: Any, count: int) -> Case:
             win.Flush(1)
 
     return loop, lambda _: data
+
+
+def explicit_put(win: Any, count: int) -> Case:
+    data, long = np.arange(1, count + 1), MPI.INT64_T
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Put([data, count, long], 1, (0, count, long))
+            win.Flush(1)
+
+    return loop, lambda _: data
+
+
+def locked_put(win: Any, count: int) -> Case:
+    data = np.arange(1, count + 1)
+
+    def loop(times: int) -> None:
+        win.Unlock_all()
+        for _ in repeat(None, times):
+            win.Lock(1)
+            win.Put(data, 1)
+            win.Unlock(1)
+        win.Lock_all()
+
+    return loop, lambda _: data
+
+
+def get(win: Any, count: int) -> Case:
+    data = np.ones(count, np.int64)
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Get(data, 1)
+            win.Flush(1)
+
+    return loop, lambda _: data
+
+
+def explicit_get(win: Any, count: int) -> Case:
+    data, long = np.ones(count, np.int64), MPI.INT64_T
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Get([data, count, long], 1, (0, count, long))
+            win.Flush(1)
+
+    return loop, lambda _: data
+
+
+def explicit_fetch_and_op(win: Any, _: int) -> Case:
+    one, old, long = np.ones(1, np.int64), np.zeros(1, np.int64), MPI.INT64_T
+
+    def loop(times: int) -> None:
+        for _ in repeat(None, times):
+            win.Fetch_and_op([one, long], [old, long], 1, 0, MPI.SUM)
+            win.Flush(1)
+
+    return loop, lambda total: total
 
 
 def fetch_and_op(win: Any, _: int) -> Case:
@@ -72,6 +131,18 @@ def add_at(window: Any, count: int) -> Case:
     return loop, lambda total: total * np.bincount(indices, values, count)
 
 
+CASES: dict[tuple[str, str | None], Callable[[Any, int], Case]] = {
+    ("put", None): put,
+    ("put", "explicit"): explicit_put,
+    ("put", "lock"): locked_put,
+    ("get", None): get,
+    ("get", "explicit"): explicit_get,
+    ("fetch_and_op", None): fetch_and_op,
+    ("fetch_and_op", "explicit"): explicit_fetch_and_op,
+    ("add_at", None): accumulate_each,
+}
+
+
 def measure(loop: Callable[[int], None]) -> tuple[float, int]:
     """Doubles the batch until it is long enough. Gives seconds for each, and the total run."""
     times, total = 1, 0
@@ -107,8 +178,13 @@ def run(word: str) -> float:
                     seconds = check_and_time(window.win, count, add_at(window, count))
             comm.Barrier()
         return seconds
-    make = {"put": put, "fetch_and_op": fetch_and_op, "add_at": accumulate_each}[options["call"]]
-    win = MPI.Win.Allocate(8 * count, 8, comm=comm)
+    make = CASES[options["call"], options.get("arguments") or options.get("sync")]
+    if options.get("window") == "create":
+        # The window begins amid an array, at a page's start, since only whole pages are adopted.
+        array = np.empty(count + 8192, np.int64)
+        win = MPI.Win.Create(array[-array.ctypes.data % mmap.PAGESIZE // 8 :], 8, comm=comm)
+    else:
+        win = MPI.Win.Allocate(8 * count, 8, comm=comm)
     win.tomemory()[:] = 0
     comm.Barrier()
     if comm.rank == 0:

@@ -1,7 +1,14 @@
-"""Java, beside Transom's own C. No package ships Open MPI's jar, so its times are stated."""
+"""Java, against Open MPI's. No package ships its jar, so its times are stated."""
 
-from driver.table import Contestant, Role, Row, Table
+from driver.table import Contestant, Row, Table
 from driver.workshop import BENCHMARKS, Unavailable, Workshop, run_step
+
+# Each row's settings, and the nanoseconds that Open MPI 4.1.4 took for it on two Zen 5 cores.
+STATED = {
+    "put, 8 B": ("call=put", 651),
+    "get, 8 B": ("call=get", 1030),
+    "fetch-and-op": ("call=fetch_and_op,type=int64", 442),
+}
 
 
 def command(workshop: Workshop, main_class: str) -> list[str]:
@@ -14,19 +21,17 @@ def command(workshop: Workshop, main_class: str) -> list[str]:
     return ["java", "-cp", f"{classes}:{jar}", main_class]
 
 
-def contestants(
-    workshop: Workshop, main_class: str = "OneSided", role_of_c: Role = "reference"
-) -> list[Contestant]:
+def contestants(workshop: Workshop, main_class: str = "OneSided") -> list[Contestant]:
     transom = workshop.transom
     c = [str(workshop.c_benchmark(transom))]
     return [
         Contestant("Transom, Java", "ours", transom, {"java": command(workshop, main_class)}),
-        Contestant("Transom, C", role_of_c, transom, {"java": c}),
+        Contestant("Transom, C", "reference", transom, {"java": c}),
     ]
 
 
 def sweep_contestants(workshop: Workshop) -> list[Contestant]:
-    return contestants(workshop, "Sweep", "peer")
+    return contestants(workshop, "Sweep")
 
 
 TABLES = [
@@ -34,14 +39,8 @@ TABLES = [
         "java",
         "Java: a window on MPI.newLongBuffer, against Open MPI 4.1.4",
         [
-            Row("put, 8 B", "rma,window=allocate,call=put", 10, "java", stated_ns=651),
-            Row(
-                "fetch-and-op",
-                "rma,window=allocate,call=fetch_and_op,type=int64",
-                10,
-                "java",
-                stated_ns=442,
-            ),
+            Row(label, f"rma,window=allocate,{word}", 10, "java", stated_ns=nanoseconds)
+            for label, (word, nanoseconds) in STATED.items()
         ],
         contestants,
     )

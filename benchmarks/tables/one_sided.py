@@ -21,10 +21,12 @@ ALLOCATED = [
     ("get, 8 B", "call=get", 2),
     ("put, 8 B, one flush per 64", "call=put,batch=64", 2),
     ("fetch-and-op", "call=fetch_and_op,type=int64", 2),
+    ("sum of one double", "call=accumulate,count=1", 2),
     ("compare-and-swap", "call=compare_and_swap,type=int64", 2),
     ("MPI_Rget and wait", "call=rget,sync=none", 2),
     ("lock, put, unlock", "call=put,sync=lock", 2),
     ("put, 1,000 B", "call=put,bytes=1000", 1.5),
+    ("get, 1,000 B", "call=get,bytes=1000", 1.5),
     ("sum of 125 doubles", "call=accumulate,count=125", 1.5),
     ("put, 64 KiB", "call=put,bytes=64K", 0.95),
     ("get, 64 KiB", "call=get,bytes=64K", 0.95),
@@ -33,10 +35,10 @@ ALLOCATED = [
     ("put to a column of 1,024", f"call=put,{COLUMN}", 0.95),
     ("put to a 64x64 patch", f"call=put,{PATCH}", 0.95),
     ("put to 1,000 scattered doubles", f"call=put,{SCATTERED}", 0.95),
-    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 5),
-    ("sum into 1,000 scattered doubles", f"call=accumulate,{SCATTERED}", 5),
-    ("put and fence", "call=put,sync=fence", 1.2),
-    ("post, start, put, complete, wait", "call=put,sync=post_start", 1.2),
+    ("sum into a column of 1,024", f"call=accumulate,{COLUMN}", 10),
+    ("sum into 1,000 scattered doubles", f"call=accumulate,{SCATTERED}", 10),
+    ("put and fence", "call=put,sync=fence", 1.5),
+    ("post, start, put, complete, wait", "call=put,sync=post_start", 1.5),
 ]
 JOBS = [
     Row("8 B send and receive, round trip", "message,call=round_trip,bytes=8", 1.2),
@@ -48,15 +50,18 @@ JOBS = [
     Row("start, init, finalize, 16 ranks", "nothing", 10, whole_job=True, ranks=16),
 ]
 OWN_MEMORY = [
-    ("put, 8 B", "call=put", 10),
-    ("get, 8 B", "call=get", 10),
-    ("put, 1,000 B", "call=put,bytes=1000", 10),
-    ("get, 1,000 B", "call=get,bytes=1000", 10),
-    ("put, 8 B, one flush per 64", "call=put,batch=64", 10),
-    ("fetch-and-op", "call=fetch_and_op,type=int64", 10),
-    ("compare-and-swap", "call=compare_and_swap,type=int64", 10),
-    ("sum of 4 doubles", "call=accumulate,count=4", 10),
-    ("lock, put, unlock", "call=put,sync=lock", 10),
+    ("put, 8 B", "call=put", 20),
+    ("get, 8 B", "call=get", 20),
+    ("put, 1,000 B", "call=put,bytes=1000", 15),
+    ("get, 1,000 B", "call=get,bytes=1000", 15),
+    ("put, 8 B, one flush per 64", "call=put,batch=64", 20),
+    ("fetch-and-op", "call=fetch_and_op,type=int64", 20),
+    ("compare-and-swap", "call=compare_and_swap,type=int64", 20),
+    ("sum of one double", "call=accumulate,count=1", 20),
+    ("sum of 4 doubles", "call=accumulate,count=4", 15),
+    ("lock, put, unlock", "call=put,sync=lock", 20),
+    ("put, 64 KiB", "call=put,bytes=64K", 2),
+    ("get, 64 KiB", "call=get,bytes=64K", 2),
     ("put, 1 MiB", "call=put,bytes=1M", 2),
     ("sum of 8,192 doubles", "call=accumulate,count=8192", 2),
     ("put to a column of 1,024", f"call=put,{COLUMN}", 2),
@@ -115,34 +120,61 @@ SHORT_LIVED = [
     Row(
         f"{size} {unit}iB, {puts:,} {'put' if puts == 1 else 'puts'}",
         f"lifetime,window=create,bytes={size}{unit},operations={puts}",
-        0.5,
+        0.95,
     )
     for size, unit in ((4, "K"), (1, "M"), (64, "M"), (1, "G"))
     for puts in (1, 100, 100_000)
 ]
 
 
-def against_adoption_off(workshop: Workshop) -> list[Contestant]:
+def beside_adoption_off(workshop: Workshop) -> list[Contestant]:
     ours, *peers = c_contestants(workshop)
-    off = replace(ours, name="Adoption off", role="peer", environment={"TRANSOM_ADOPTION": "off"})
-    return [ours, off, *(replace(peer, role="reference") for peer in peers)]
+    off = replace(ours, name="Adoption off", environment={"TRANSOM_ADOPTION": "off"})
+    return [ours, replace(off, role="reference"), *peers]
+
+
+FIRST_OPERATIONS = [
+    Row(
+        f"{call}, {label}{which}",
+        f"first_operations,window=create,call={call},bytes={size}{setting}",
+        1.2,
+        own_job=bool(setting),
+    )
+    for which, setting in (("", ""), (", a job's first window", ",windows=1"))
+    for label, size in (("8 B", "8"), ("1 KiB", "1K"), ("4 KiB", "4K"))
+    for call in ("put", "get")
+]
+CONTENDED = [
+    Row(f"{label}, {kind}, {ranks} ranks", f"{word},window={window}", goal, ranks=ranks)
+    for ranks in (2, 8)
+    for label, word, goal in (
+        ("one counter", "shared_counter", 1.5),
+        ("sums of one integer, 512 KiB apart", "disjoint_sums,count=1", 1.5),
+        ("sums of 125 integers, 512 KiB apart", "disjoint_sums,count=125", 1.5),
+    )
+    for window, kind in (("allocate", "allocated"), ("create", "created"))
+]
+ATTACH = Row("attach and detach", "errand,window=dynamic,call=attach", 1)
+ROUND_TRIP = Row("8 B send and receive, round trip", "message,call=round_trip,bytes=8", 1)
 
 
 TABLES = [
     Table("allocated", "Allocated windows", rma_rows("allocate", ALLOCATED) + JOBS),
     Table("shared", "Shared windows", rma_rows("shared", ALLOCATED)),
     Table("created", "MPI_Win_create on malloc memory", own_memory_rows("create")),
-    Table("dynamic", "Dynamic windows on malloc memory", own_memory_rows("dynamic")),
+    Table("dynamic", "Dynamic windows on malloc memory", [*own_memory_rows("dynamic"), ATTACH]),
+    Table("fresh", "The first thousand operations on a created window", FIRST_OPERATIONS),
+    Table("contended", "Every rank updates one target: the time for each update", CONTENDED),
     Table(
         "short_lived",
-        "A created window's whole life, against adoption off",
+        "A created window's whole life",
         SHORT_LIVED,
-        against_adoption_off,
+        beside_adoption_off,
     ),
     Table(
         "hosts",
         "Between hosts, over TCP on loopback",
-        [*rma_rows("create", BETWEEN_HOSTS), *ANSWERS],
+        [*rma_rows("create", BETWEEN_HOSTS), ROUND_TRIP, *ANSWERS],
         between_hosts=True,
     ),
 ]

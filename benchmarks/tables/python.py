@@ -8,6 +8,12 @@ from driver.table import Contestant, Row, Table
 from driver.workshop import BENCHMARKS, Unavailable, Workshop, run_step
 
 MPI4PY = "mpi4py==4.1.2"
+SMALL = {
+    "put, 8 B": "call=put",
+    "get, 8 B": "call=get",
+    "fetch-and-op": "call=fetch_and_op,type=int64",
+}
+MANNERS = [("", "", 5), (", explicit type and target", ",arguments=explicit", 3)]
 
 
 def interpreter(workshop: Workshop) -> str:
@@ -63,8 +69,11 @@ TABLES = [
         "python",
         "Python: NumPy buffers on an allocated window",
         [
-            Row("put, 8 B", "rma,window=allocate,call=put", 3, "python"),
-            Row("fetch-and-op", "rma,window=allocate,call=fetch_and_op,type=int64", 3, "python"),
+            *(
+                Row(f"{label}{manner}", f"rma,window=allocate,{word}{setting}", goal, "python")
+                for manner, setting, goal in MANNERS
+                for label, word in SMALL.items()
+            ),
             Row("put, 1 MiB", "rma,window=allocate,call=put,bytes=1M", 0.95, "python"),
             Row("put, 32 MiB", "rma,window=allocate,call=put,bytes=32M", 0.95, "python"),
             *(

@@ -55,11 +55,9 @@ class DriverTest(unittest.TestCase):
         self.assertEqual([row.median("peer") for row in table.rows], [30, "timed out", 30])
         self.assertEqual([table.meets_goal(row) for row in table.rows], [False, None, True])
 
-    def test_an_allowance_passes_only_rows_within_it(self):
-        table = self.measure(ours={"TIME": "50"}, peer={"TIME": "20"})
-        table.rows[0].allowance_ns, table.rows[1].allowance_ns = 31, 29
-        self.assertEqual([table.meets_goal(row) for row in table.rows], [True, False, False])
-        self.assertIn("| Title | 3 | 1 | 0.4 | 0.4 | 0.4 |", markdown.summarise([table]))
+    def test_the_summary_counts_the_goals_that_are_met(self):
+        table = self.measure(ours={"TIME": "50"}, peer={"TIME": "120"})
+        self.assertIn("| Title | 3 | 1 | 2.4 | 2.4 | 2.4 |", markdown.summarise([table]))
 
     def test_saved_results_give_the_same_table_and_a_plot(self):
         table = self.measure(ours={"TIME": "10"}, peer={"TIME": "45"})
