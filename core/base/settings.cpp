@@ -69,6 +69,9 @@ Setting rdma("TRANSOM_RDMA", {"auto", "off", "always"},
              "adapter.");
 Setting rdma_bytes("TRANSOM_RDMA_BYTES", 1, 1, std::int64_t{1} << 30,
                    "The shortest transfer that uses RDMA.");
+Setting rdma_flush("TRANSOM_RDMA_FLUSH", {"memory", "adapter"},
+                   "Where the data must be when a flush of RDMA ends. With adapter, the target "
+                   "may briefly still read the old data.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
@@ -80,10 +83,9 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
                          "receives. Past it, senders wait for each receive.");
 
 std::span<Setting *const> all() {
-  static const std::array table{
-      &adoption,        &network_timeout,  &rdma,         &rdma_bytes,      &spin_microseconds,
-      &eager_bytes,     &unexpected_bytes, &trace_events, &connect_timeout, &ports,
-      &raw_system_calls};
+  static const std::array table{&adoption,     &network_timeout,   &rdma,        &rdma_bytes,
+                                &rdma_flush,   &spin_microseconds, &eager_bytes, &unexpected_bytes,
+                                &trace_events, &connect_timeout,   &ports,       &raw_system_calls};
   return table;
 }
 

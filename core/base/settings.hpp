@@ -48,6 +48,7 @@ enum class Adoption { automatic, off, always };
 enum class Ports { automatic, network };
 enum class RawCalls { possible, never };
 enum class Rdma { automatic, off, always };
+enum class RdmaFlush { memory, adapter };
 
 extern Setting adoption;
 extern Setting connect_timeout;
@@ -56,6 +57,7 @@ extern Setting ports;
 extern Setting raw_system_calls;
 extern Setting rdma;
 extern Setting rdma_bytes;
+extern Setting rdma_flush;
 extern Setting spin_microseconds;
 extern Setting eager_bytes;
 extern Setting unexpected_bytes;

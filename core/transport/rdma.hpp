@@ -31,19 +31,24 @@ struct WorkRequest {
   int peer = 0;
   /// Any memory. It is registered, or copied, as costs less.
   std::span<std::byte> local{};
-  /// For a flush, the address and the key are those of the last put.
+  /// For a flush, the address and the key are those of the last write.
   std::uint64_t remote_address = 0;
   RemoteKey key = 0;
   // For the atomics, which work on aligned 64-bit words in the order of their start.
   std::uint64_t operand = 0;
   std::uint64_t expected = 0;
   std::uint64_t *old_value = nullptr;
+
+  bool may_write() const {
+    return kind == Kind::put || kind == Kind::compare_swap ||
+           (kind == Kind::fetch_add && operand != 0);
+  }
 };
 
 class Observer {
  public:
   /// A callback of the engine, as in message.hpp. The end of a put says that its buffer is free,
-  /// and that of a flush that all earlier puts have arrived.
+  /// and that of a flush that all earlier writes are in memory.
   virtual void on_done() NEEDS_ENGINE_LOCK = 0;
 
  protected:

@@ -47,10 +47,10 @@ void RdmaLink::start(rdma::WorkRequest operation, std::byte *result) {
   entry.result = result;
   operation.peer = peer();
   operation.old_value = &entry.old_value;
-  if (operation.kind == rdma::WorkRequest::Kind::put) {
-    has_unflushed_puts_ = true;
-    last_put_address_ = operation.remote_address;
-    last_put_key_ = operation.key;
+  if (operation.may_write()) {
+    has_unflushed_writes_ = true;
+    last_write_address_ = operation.remote_address;
+    last_write_key_ = operation.key;
   }
   if (rdma::start(operation, entry)) entry.on_done();
 }
@@ -63,10 +63,10 @@ RequestPtr RdmaLink::request_for_last(int rank) {
 }
 
 std::uint32_t RdmaLink::remote_goal() {
-  if (std::exchange(has_unflushed_puts_, false)) {
+  if (std::exchange(has_unflushed_writes_, false)) {
     start({.kind = rdma::WorkRequest::Kind::flush,
-           .remote_address = last_put_address_,
-           .key = last_put_key_});
+           .remote_address = last_write_address_,
+           .key = last_write_key_});
   }
   return started_;
 }

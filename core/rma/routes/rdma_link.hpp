@@ -40,9 +40,9 @@ class RdmaLink {
   /// Whether flow control lets another transfer start.
   bool has_room() const NEEDS_ENGINE_LOCK { return under_way_.size() < most_under_way; }
 
-  bool is_settled() const NEEDS_ENGINE_LOCK { return under_way_.empty() && !has_unflushed_puts_; }
+  bool is_settled() const NEEDS_ENGINE_LOCK { return under_way_.empty() && !has_unflushed_writes_; }
   std::uint32_t local_goal() const NEEDS_ENGINE_LOCK { return started_; }
-  /// A put's own end says only that its buffer is free, so this starts a flush after any put.
+  /// The end of a put or an atomic does not say that it is in memory, so this starts a flush.
   std::uint32_t remote_goal() NEEDS_ENGINE_LOCK;
   bool has_met(std::uint32_t goal) const { return has_reached(finished_, goal); }
 
@@ -67,9 +67,9 @@ class RdmaLink {
 
   Destination destination_;
   std::atomic<bool> is_asking_{false};
-  bool has_unflushed_puts_ = false;
-  std::uint64_t last_put_address_ = 0;
-  transport::rdma::RemoteKey last_put_key_ = 0;
+  bool has_unflushed_writes_ = false;
+  std::uint64_t last_write_address_ = 0;
+  transport::rdma::RemoteKey last_write_key_ = 0;
   std::uint32_t started_ = 0;
   std::atomic<std::uint32_t> finished_{0};
   /// By the start of the region.

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/pool.hpp"
+#include "base/settings.hpp"
 #include "base/threads.hpp"
 #include "transport/network/uct_interface.hpp"
 
@@ -15,6 +16,11 @@ namespace {
 /// A socket that has been quiet for this many polls is looked at only once in so many.
 constexpr unsigned polls_until_quiet = 4096;
 constexpr unsigned polls_between_looks = 16;
+
+bool reads_back() {
+  return static_cast<settings::RdmaFlush>(settings::rdma_flush.value()) ==
+         settings::RdmaFlush::memory;
+}
 
 class UctDevice final : public RdmaDevice {
  public:
@@ -119,7 +125,7 @@ class UctDevice final : public RdmaDevice {
     job->handle = handle;
     job->hold = std::move(hold);
     job->observer = &observer;
-    if (operation.kind == rdma::WorkRequest::Kind::flush && traits_.can_get) {
+    if (operation.kind == rdma::WorkRequest::Kind::flush && traits_.can_get && reads_back()) {
       // An adapter acknowledges a write that is not yet in memory. A read cannot pass that write.
       job->rest.kind = rdma::WorkRequest::Kind::get;
       job->rest.local = {&job->byte_read, 1};

@@ -35,8 +35,7 @@ bool UctInterface::open_in_domain(const char *name, const std::string &transport
   if (ucx.uct_md_config_read(component, nullptr, nullptr, &domain_config) != UCS_OK) return false;
   // Older versions keep a cache of their own here, which would not see the program's munmap.
   ucx.uct_config_modify(domain_config, "REG_METHODS", "direct");
-  // A flush ends when the adapter has the data. Only with strict ordering does a later message not
-  // reach memory first.
+  // Only with strict ordering does a flush's read push all earlier writes into memory.
   ucx.uct_config_modify(domain_config, "PCI_RELAXED_ORDERING", "no");
   const ucs_status_t status = ucx.uct_md_open(component, name, domain_config, &domain);
   ucx.uct_config_release(domain_config);
