@@ -44,7 +44,7 @@ struct Builder::Summary {
   std::uint64_t alignment = 0;
   std::uint64_t has_failed = 0;
   std::uint64_t must_be_contiguous = 0;
-  std::uint64_t has_long_accumulates = 0;
+  std::uint64_t lacks_atomics_hint = 0;
   std::uint64_t is_marked = 0;
 };
 
@@ -77,7 +77,7 @@ Builder::Builder(comm::Communicator &communicator, WindowSpec spec)
   if (summary.has_failed != 0 || !summary.flavour.is_uniform()) agree(communicator, spec_.fault);
 
   members->id = summary.id;
-  wants_adapter_atomics_ = summary.has_long_accumulates == 0 && !members->are_all_neighbours();
+  wants_adapter_atomics_ = summary.lacks_atomics_hint == 0 && !members->are_all_neighbours();
   is_marked_anywhere_ = summary.is_marked != 0;
   learn_shapes(cards, summary);
   if (spec_.flavour == Flavour::shared) share_one_segment(cards, summary);
@@ -120,7 +120,7 @@ Builder::Card Builder::prepare() {
                   .alignment = spec_.alignment,
                   .has_failed = spec_.fault.has_value(),
                   .must_be_contiguous = !spec_.may_be_scattered,
-                  .has_long_accumulates = !spec_.has_short_accumulates,
+                  .lacks_atomics_hint = !spec_.wants_adapter_atomics,
                   .is_marked = spec_.is_marked};
   return card;
 }

@@ -8,6 +8,7 @@
 #include "comm/shared_barrier.hpp"
 #include "rma/exposure.hpp"
 #include "rma/members.hpp"
+#include "rma/routes/wire.hpp"
 #include "rma/window_memory.hpp"
 
 namespace transom::rma {
@@ -21,20 +22,12 @@ struct WindowSpec {
   std::uint64_t alignment = 1;
   bool may_be_scattered = false;
   bool may_adopt = true;
-  /// The program says that its accumulates are on single elements.
-  bool has_short_accumulates = false;
+  /// The program's hints suggest that an adapter's atomics will serve it.
+  bool wants_adapter_atomics = false;
   /// A flag of the caller, who learns whether any rank has set it.
   bool is_marked = false;
   /// A fault in this rank's arguments. The other ranks must hear of it, or they would hang.
   std::optional<Error> fault{};
-};
-
-/// Who keeps a window's accumulates atomic. An adapter's atomics race with a processor's, so every
-/// rank treats a given element alike.
-enum class Atomicity : std::uint8_t {
-  stripes,
-  /// The target's adapter does so for aligned 64-bit integers, even those from its own host.
-  adapter,
 };
 
 /// The collective set-up of a window. It succeeds or fails on every rank alike. Unless the ranks'

@@ -65,9 +65,11 @@ std::uint64_t alignment_in(const InfoObject &info) {
   return alignment;
 }
 
-bool promises_short_accumulates(const InfoObject &info) {
+// The other value of accumulate_ops is the default, and so says nothing about the program.
+bool asks_for_adapter_atomics(const InfoObject &info) {
   const std::string granularity = normalised(info.get("mpi_accumulate_granularity").value_or(""));
   return info.get_boolean("acc_single_intrinsic").value_or(false) ||
+         normalised(info.get("accumulate_ops").value_or("")) == "same_op" ||
          (granularity.size() == 1 && granularity >= "1" && granularity <= "8");
 }
 

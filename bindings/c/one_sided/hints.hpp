@@ -11,7 +11,7 @@ namespace transom::shim {
 std::uint64_t alignment_in(const InfoObject &info);
 
 /// Whether the hints say that accumulates are on single elements, as an adapter does them.
-bool promises_short_accumulates(const InfoObject &info);
+bool asks_for_adapter_atomics(const InfoObject &info);
 
 /// Keeps the known hints that a window was made with.
 void set_initial_hints(WinObject &win, const InfoObject &info);

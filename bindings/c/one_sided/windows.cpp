@@ -41,7 +41,7 @@ void *make_window(rma::WindowSpec spec, const InfoObject &info, CommObject &comm
   });
   spec.may_be_scattered = info.get_boolean("alloc_shared_noncontig").value_or(false);
   spec.may_adopt = info.get_boolean("transom_adoption").value_or(true);
-  spec.has_short_accumulates = promises_short_accumulates(info);
+  spec.wants_adapter_atomics = asks_for_adapter_atomics(info);
   spec.is_marked = info.get_boolean("transom_other_byte_order").value_or(false);
 
   auto object = std::make_shared<WinObject>(communicator, spec);

@@ -71,7 +71,10 @@ void KeyService::hand_out(int origin, std::int64_t offset) {
     }
   }
   Destination(members_, origin)
-      .send({.verb = Verb::key, .offset = range.first, .count = range.end},
+      .send({.verb = Verb::key,
+             .variant = static_cast<std::uint8_t>(atomicity_),
+             .offset = range.first,
+             .count = range.end},
             transport::Urgency::normal, {answer.data(), std::ssize(answer)});
 }
 
@@ -86,6 +89,13 @@ void KeyService::revoke(std::int64_t first) {
   }
   revoked_.insert(std::move(entry));
   awaits_returns_ = true;
+}
+
+// No key is handed out until these are back, so whoever hears of the change knows that the last
+// adapter atomic is in memory.
+void KeyService::end_adapter_atomics() {
+  if (std::exchange(atomicity_, Atomicity::stripes) == Atomicity::stripes) return;
+  while (!regions_.empty()) revoke(regions_.begin()->first);
 }
 
 void KeyService::revoke_stale() {

@@ -26,6 +26,8 @@ class KeyService final : transport::KeyIssuer {
   void revoke(std::int64_t first) NEEDS_ENGINE_LOCK;
   /// The same for each region whose registration leads to pages that are no longer its own.
   void revoke_stale() NEEDS_ENGINE_LOCK;
+  /// Asks for all keys, and says with each later one that it is not for atomics.
+  void end_adapter_atomics() NEEDS_ENGINE_LOCK;
   void take_back(int origin, std::int64_t revocation) NEEDS_ENGINE_LOCK;
   void await_returns() const WITHOUT_ENGINE_LOCK;
   /// From now on no call waits for a stale key of this window.
@@ -57,6 +59,8 @@ class KeyService final : transport::KeyIssuer {
   std::map<std::int64_t, Registered> revoked_;
   /// Those that came while a revoked key was out.
   std::vector<Question> postponed_;
+  /// What the keys allow. Only the origins of a hinted window make use of the adapter.
+  Atomicity atomicity_ = Atomicity::adapter;
   bool is_ending_ = false;
   std::int64_t revocations_ = 0;
   std::uint64_t replacements_seen_ = 0;

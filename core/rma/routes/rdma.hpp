@@ -44,6 +44,8 @@ class RdmaRoute final : public Route {
   Attempt try_start(Target &target, const Transfer &transfer, const Place &place) NEEDS_ENGINE_LOCK;
   bool may_start(Target &target) NEEDS_ENGINE_LOCK;
   void await_readiness(Target &target) WITHOUT_ENGINE_LOCK;
+  bool keeps_atomics(Target &target, const Transfer &transfer,
+                     const Place &place) WITHOUT_ENGINE_LOCK;
   bool try_atomic(Target &target, std::int64_t offset, transport::rdma::WorkRequest operation,
                   std::byte *result) WITHOUT_ENGINE_LOCK;
   bool try_update(Target &target, const Transfer &transfer,

@@ -11,6 +11,8 @@ namespace transom::rma {
 namespace {
 
 constexpr std::int64_t word_bytes = sizeof(std::uint64_t);
+/// Each element takes packets of its own, where one message carries thousands.
+constexpr std::int64_t most_words = 32;
 
 std::byte *bytes_of(std::uint64_t &word) { return reinterpret_cast<std::byte *>(&word); }
 
@@ -25,6 +27,7 @@ bool RdmaRoute::try_atomic(Target &target, std::int64_t offset,
     {
       const transport::EngineLock lock;
       RdmaLink &rdma_link = outstanding_.rdma_link_to(target);
+      if (rdma_link.have_atomics_ended()) return false;
       if (const RdmaLink::Access *access = rdma_link.find_or_ask(offset)) {
         operation.remote_address = access->base + offset;
         if (!access->key || !access->range.contains(place.touched) ||
@@ -83,9 +86,25 @@ bool RdmaRoute::try_update(Target &target, const Transfer &transfer, const Eleme
   return true;
 }
 
+/// Whether the target's adapter is to apply an accumulate. A long one ends that for all origins.
+bool RdmaRoute::keeps_atomics(Target &target, const Transfer &transfer, const Place &place) {
+  while (true) {
+    {
+      const transport::EngineLock lock;
+      RdmaLink &rdma_link = outstanding_.rdma_link_to(target);
+      if (rdma_link.have_atomics_ended()) return false;
+      if (transfer.moved_bytes() <= most_words * word_bytes) return true;
+      rdma_link.ask(place.touched.first, Atomicity::stripes);
+    }
+    await_readiness(target);
+  }
+}
+
 RequestPtr RdmaRoute::issue_atomics(Target &target, const Transfer &transfer, const Place &place,
                                     Purpose purpose) {
   bounds_.check(target, transfer, place);
+  if (!keeps_atomics(target, transfer, place))
+    return target.route->issue(target, transfer, place, purpose);
   const datatype::Datatype &basic = *transfer.target_type->basic();
   const std::int64_t operand_bytes = transfer.origin.bytes();
   const std::int64_t bytes = transfer.moved_bytes();

@@ -9,13 +9,18 @@ const RdmaLink::Access *RdmaLink::find_or_ask(std::int64_t offset) {
     const Access &access = std::prev(after)->second;
     if (offset < access.range.end) return &access;
   }
-  if (!is_asking_) {
-    // The greeting goes first, so the connection is settled by the time that the answer comes.
-    rdma::connect(peer());
-    is_asking_ = true;
-    destination_.send({.verb = Verb::find_key, .offset = offset}, transport::Urgency::deferred);
-  }
+  ask(offset, Atomicity::adapter);
   return nullptr;
+}
+
+void RdmaLink::ask(std::int64_t offset, Atomicity wanted) {
+  if (is_asking_) return;
+  // The greeting goes first, so the connection is settled by the time that the answer comes.
+  rdma::connect(peer());
+  is_asking_ = true;
+  destination_.send(
+      {.verb = Verb::find_key, .variant = static_cast<std::uint8_t>(wanted), .offset = offset},
+      transport::Urgency::deferred);
 }
 
 void RdmaLink::learn_key(const Header &header, const transport::Fragment &fragment) {
@@ -25,6 +30,7 @@ void RdmaLink::learn_key(const Header &header, const transport::Fragment &fragme
     access.key = rdma::unpack_key(fragment.payload.subspan(sizeof access.base));
   }
   if (!access.range.is_empty()) regions_.insert_or_assign(access.range.first, access);
+  atomicity_ = header.atomicity();
   is_asking_ = false;
 }
 

@@ -28,6 +28,10 @@ class RdmaLink {
   int peer() const { return destination_.peer(); }
   /// Null if the target has said nothing of this byte. It is then asked, unless a question is open.
   const Access *find_or_ask(std::int64_t offset) NEEDS_ENGINE_LOCK;
+  /// Does nothing while a question is open. Wanting stripes ends the target's adapter atomics.
+  void ask(std::int64_t offset, Atomicity wanted) NEEDS_ENGINE_LOCK;
+  /// Whether the target has said that no origin applies adapter atomics there any more.
+  bool have_atomics_ended() const NEEDS_ENGINE_LOCK { return atomicity_ == Atomicity::stripes; }
   bool is_asking() const { return is_asking_; }
   void learn_key(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
   /// The target hears of it once the operations under way have ended.
@@ -67,6 +71,7 @@ class RdmaLink {
 
   Destination destination_;
   std::atomic<bool> is_asking_{false};
+  Atomicity atomicity_ = Atomicity::adapter;
   bool has_unflushed_writes_ = false;
   std::uint64_t last_write_address_ = 0;
   transport::rdma::RemoteKey last_write_key_ = 0;

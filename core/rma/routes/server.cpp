@@ -73,6 +73,7 @@ void Server::receive(const Header &header, const Fragment &fragment) {
       return reply(Verb::region, header, false, {&answer, sizeof answer});
     }
     case Verb::find_key:
+      if (header.atomicity() == Atomicity::stripes) keys_.end_adapter_atomics();
       return keys_.hand_out(header.rank, header.offset);
     case Verb::key_returned:
       return keys_.take_back(header.rank, header.count);

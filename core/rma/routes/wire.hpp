@@ -34,6 +34,14 @@ enum class Verb : std::uint8_t {
   probe_waiter,
 };
 
+/// Who keeps a window's accumulates atomic. An adapter's atomics race with a processor's, so every
+/// rank treats a given element alike.
+enum class Atomicity : std::uint8_t {
+  stripes,
+  /// The target's adapter does so for aligned 64-bit integers, even those from its own host.
+  adapter,
+};
+
 /// How many derived types a target remembers for each origin.
 inline constexpr int layout_slots = 64;
 /// What an origin may send to one target before it waits for an acknowledgement.
@@ -48,7 +56,7 @@ inline constexpr std::int64_t largest_prompt_reply = 64 << 10;
 struct Header {
   Verb verb{};
   Action action{};
-  /// A datatype::Operation or a LockKind.
+  /// A datatype::Operation, a LockKind or an Atomicity.
   std::uint8_t variant = 0;
   /// In a request: acknowledge it. In a reply: everything up to `sequence` is done.
   bool acknowledges : 1 = false;
@@ -65,6 +73,7 @@ struct Header {
   std::int64_t count = 0;
 
   LockKind lock_kind() const { return variant == 0 ? LockKind::shared : LockKind::exclusive; }
+  Atomicity atomicity() const { return variant == 0 ? Atomicity::stripes : Atomicity::adapter; }
 };
 static_assert(sizeof(Header) == 40, "8 bytes of data must share a ring's cache line with it");
 

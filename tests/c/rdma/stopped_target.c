@@ -105,13 +105,18 @@ static void add_and_swap(const Window *w, int target) {
 
 /* Only an adapter has atomics. */
 SCENARIO(hinted_atomics_need_no_target, ALLOCATE | HEAP | DYNAMIC | PROMISE | BY_NAME) {
-  MPI_Info info;
-  MPI_Info_create(&info);
-  MPI_Info_set(info, "acc_single_intrinsic", "true");
-  Window w = open_window_with_info(1, 8, info);
-  MPI_Win_lock_all(0, w.win);
-  with_target_stopped(&w, add_and_swap);
-  MPI_Win_unlock_all(w.win);
-  close_window(&w);
-  MPI_Info_free(&info);
+  const char *const hints[][2] = {{"acc_single_intrinsic", "true"},
+                                  {"mpi_accumulate_granularity", "8"},
+                                  {"accumulate_ops", "same_op"}};
+  for (int hint = 0; hint < 3; hint++) {
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, hints[hint][0], hints[hint][1]);
+    Window w = open_window_with_info(1, 8, info);
+    MPI_Win_lock_all(0, w.win);
+    with_target_stopped(&w, add_and_swap);
+    MPI_Win_unlock_all(w.win);
+    close_window(&w);
+    MPI_Info_free(&info);
+  }
 }

@@ -88,3 +88,38 @@ SCENARIO(long_messages_are_read_in_place, ONCE | PROMISE) {
   munmap(sent, bytes);
   munmap(received, bytes);
 }
+
+/* Only an adapter has atomics. The other ranks go on adding while the last one sends its vector. */
+SCENARIO(a_long_accumulate_ends_adapter_atomics, ALLOCATE | HEAP | DYNAMIC | PROMISE | BY_NAME) {
+  enum { WORDS = 1024, ROUNDS = 24 };
+  static int64_t ones[WORDS];
+  int64_t old, last = -1;
+  MPI_Info info;
+  for (int i = 0; i < WORDS; i++) ones[i] = 1;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "accumulate_ops", "same_op");
+  Window w = open_window_with_info(WORDS, 8, info);
+  const MPI_Aint place = at(&w, 0, 0);
+  const long at_first = count_transfers();
+  long transfers = 0;
+  MPI_Win_lock_all(0, w.win);
+  for (int round = 0; round <= ROUNDS; round++) {
+    if (round == 1) CHECK_EQUAL(count_transfers() - at_first, 1);
+    if (round == 1 || round == ROUNDS) settle(&w);
+    if (round == 4 && rank == ranks - 1)
+      MPI_Accumulate(ones, WORDS, MPI_INT64_T, 0, place, WORDS, MPI_INT64_T, MPI_SUM, w.win);
+    transfers = count_transfers();
+    MPI_Fetch_and_op(ones, &old, MPI_INT64_T, 0, place, MPI_SUM, w.win);
+    MPI_Win_flush(0, w.win);
+    CHECK(old > last);
+    last = old;
+  }
+  CHECK_EQUAL(count_transfers(), transfers);
+  CHECK(transfers - at_first <= ROUNDS);
+  settle(&w);
+  for (int i = 0; rank == 0 && i < WORDS; i++)
+    CHECK_EQUAL(((int64_t *)w.base)[i], i == 0 ? (ROUNDS + 1) * ranks + 1 : 1);
+  MPI_Win_unlock_all(w.win);
+  close_window(&w);
+  MPI_Info_free(&info);
+}

@@ -16,7 +16,7 @@ run() {
 run 2 cluster_packets
 for ranks in 2 4; do
   run $ranks c_rdma
-  run $ranks c_rdma hinted_atomics_need_no_target
+  run $ranks c_rdma hinted_atomics_need_no_target a_long_accumulate_ends_adapter_atomics
   run $ranks c_one_sided hinted_atomics_agree random_programs.c
   run $ranks c_rma
 done
