@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "base/function_ref.hpp"
 #include "memory/pages.hpp"
 
 namespace transom::memory {
@@ -32,10 +33,7 @@ class Watch {
 
   // For the holder of the ledger's lock.
   bool is_pinned() const { return state_ >= one_pin; }
-  void invalidate() {
-    state_ |= changed;
-    ++invalidations_;
-  }
+  void invalidate();
   /// Invalidates the watches over a range that is about to be swapped. False if one is pinned.
   static bool evict(const Ledger &ledger, Pages range);
 
@@ -44,22 +42,30 @@ class Watch {
   static constexpr std::uint64_t changed = 1;
   static constexpr std::uint64_t one_pin = 2;
 
-  Watch(Pages pages, bool is_seeing, std::uint64_t state);
+  Watch(Pages pages, bool is_seeing, bool is_lasting);
 
   static inline std::atomic<std::uint64_t> invalidations_{0};
 
   Pages pages_;
   bool is_seeing_;
+  /// It belongs to a Pin.
+  bool is_lasting_;
   std::atomic<std::uint64_t> state_;
 };
 
 /// Transom does not swap the pages for as long as this lives.
 class Pin {
  public:
-  explicit Pin(Pages pages) : watch_(pages, false, Watch::one_pin) {}
+  explicit Pin(Pages pages) : watch_(pages, false, true) {}
 
   /// Whether a hook has seen the program replace them.
   bool have_pages_changed() const { return (watch_.state_ & Watch::changed) != 0; }
+
+  /// The handler runs at the end of each call of the program that has replaced a pin's pages. That
+  /// may be inside malloc or a signal handler, but is outside the ledger's lock.
+  static void set_loss_handler(void (*handler)());
+  /// Makes such a call.
+  static long report_losses_of(FunctionRef<long()> call);
 
  private:
   Watch watch_;

@@ -1,15 +1,27 @@
 #include "transport/key_renewal.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <thread>
 #include <unordered_set>
 
 #include "base/settings.hpp"
+#include "base/threads.hpp"
+#include "memory/system/raw_call.hpp"
 #include "transport/state.hpp"
 
 namespace transom::transport {
 namespace {
 
 constexpr Nanoseconds between_looks = std::chrono::microseconds(100);
+/// A hook waits this long for a thread that shows no sign of life.
+constexpr Nanoseconds hooks_patience = std::chrono::seconds(1);
+
+/// Rises for as long as a thread is taking keys back.
+std::atomic<std::uint64_t> looks{0};
+/// The child of a fork has the pins, but neither the keys nor a progress thread.
+std::atomic<pid_t> issuing_process{0};
 
 std::unordered_set<KeyIssuer *> &issuers() NEEDS_ENGINE_LOCK {
   static auto *instance = new std::unordered_set<KeyIssuer *>;
@@ -27,7 +39,7 @@ void serve_until_all_are_back() NEEDS_ENGINE_LOCK {
   const Nanoseconds period = Nanoseconds(std::chrono::seconds(settings::network_timeout.value())) /
                              NetworkChannel::checks_per_timeout;
   auto checked_at = Clock::now();
-  for (Backoff backoff; !recall_all();) {
+  for (Backoff backoff; !recall_all(); ++looks) {
     if (period.count() != 0 && Clock::now() - checked_at >= period) {
       state->network->check_liveness();
       checked_at = Clock::now();
@@ -39,11 +51,37 @@ void serve_until_all_are_back() NEEDS_ENGINE_LOCK {
   state->watcher->keep_armed();
 }
 
+/// Runs in a hook, which may take no lock, so the progress thread does the work. If the hook has
+/// interrupted the holder of a lock which that needs, as malloc's, it must give up.
+void await_renewal() {
+  if (is_library_thread() || getpid() != issuing_process) return;
+  const int programs_errno = errno;
+  const std::uint64_t invalidations = memory::Watch::count_invalidations();
+  wake_service(state->rank);
+  std::uint64_t looks_seen = looks;
+  for (Nanoseconds silence{};
+       invalidations_dealt_with < invalidations && silence < hooks_patience;) {
+    // Unlike the C library's sleep, this is no point of cancellation.
+    const timespec moment{0, between_looks.count()};
+    memory::raw_call(SYS_nanosleep, &moment, 0);
+    const std::uint64_t before = std::exchange(looks_seen, looks);
+    silence = looks_seen == before ? silence + between_looks : Nanoseconds{};
+  }
+  errno = programs_errno;
+}
+
 }  // namespace
 
-void add_key_issuer(KeyIssuer &issuer) { issuers().insert(&issuer); }
+void add_key_issuer(KeyIssuer &issuer) {
+  issuing_process = getpid();
+  memory::Pin::set_loss_handler(await_renewal);
+  issuers().insert(&issuer);
+}
 
-void remove_key_issuer(KeyIssuer &issuer) { issuers().erase(&issuer); }
+void remove_key_issuer(KeyIssuer &issuer) {
+  issuers().erase(&issuer);
+  if (issuers().empty()) memory::Pin::set_loss_handler(nullptr);
+}
 
 // Keeping the lock holds back the sends of this rank's other threads too. An origin needs nothing
 // but serving to return a key, so two ranks can wait here for each other.

@@ -7,7 +7,9 @@
 #include "transport/engine_lock.hpp"
 
 // A key leads to pages, not to addresses. Once the program has replaced such pages, this rank must
-// have the key back before it does anything that lets another rank go on.
+// have the key back before it does anything that lets another rank go on. A plain store can do
+// that, so the very call that replaces the pages waits for the key. MPI's calls check again, for
+// the changes that no hook could wait for.
 namespace transom::transport {
 
 class KeyIssuer {

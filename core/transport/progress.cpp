@@ -6,6 +6,7 @@
 
 #include "base/threads.hpp"
 #include "base/wait_timer.hpp"
+#include "transport/key_renewal.hpp"
 #include "transport/lifecycle.hpp"
 #include "transport/long_wait.hpp"
 #include "transport/polling_note.hpp"
@@ -105,7 +106,9 @@ void run_progress_thread(Mailbox &mailbox) {
       const std::lock_guard guard(engine_mutex);
       assume_engine_lock();
       if (state->is_stopping) return mailbox.progress_thread.cancel();
-      has_moved = serve();
+      has_moved = may_have_stale_keys();
+      if (has_moved) await_stale_keys();
+      has_moved |= serve();
       if (state->watcher) state->watcher->keep_armed();
       has_backlog = !state->outbox.is_empty();
       has_service = state->service != nullptr;

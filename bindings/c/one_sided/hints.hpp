@@ -10,7 +10,7 @@ namespace transom::shim {
 /// The value of mpi_minimum_memory_alignment, or 1. Fails unless it is a power of two.
 std::uint64_t alignment_in(const InfoObject &info);
 
-/// Whether the hints say that accumulates are on single elements, as an adapter does them.
+/// Whether the hints suggest that an adapter's atomics will serve the window.
 bool asks_for_adapter_atomics(const InfoObject &info);
 
 /// Keeps the known hints that a window was made with.

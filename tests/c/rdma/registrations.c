@@ -1,4 +1,5 @@
 /* Memory is registered once, and never used through a registration of pages that it has lost. */
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -86,6 +87,44 @@ SCENARIO(an_open_epoch_sees_new_pages, ONCE | PROMISE) {
   }
   MPI_Win_unlock_all(win);
   MPI_Win_free(&win);
+  munmap(own, bytes);
+  munmap(data, bytes);
+}
+
+/* Between the change and the put, the target makes no MPI call at all. */
+SCENARIO(new_pages_need_no_call_of_the_target, ONCE | PROMISE) {
+  const long bytes = roomy_bytes();
+  long *own = map_pages(NULL, bytes), *data = map_pages(NULL, bytes);
+  const long registrations = read_counter("transom_registrations");
+  int process = getpid(), partner, received;
+  sigset_t turn, mask;
+  MPI_Win win;
+  sigemptyset(&turn);
+  sigaddset(&turn, SIGRTMIN);
+  sigprocmask(SIG_BLOCK, &turn, &mask);
+  MPI_Sendrecv(&process, 1, MPI_INT, far_rank(), 0, &partner, 1, MPI_INT, far_rank(), 0, comm,
+               MPI_STATUS_IGNORE);
+  MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
+  MPI_Win_lock_all(MPI_MODE_NOCHECK, win);
+  for (long round = 1; round <= 3; round++) {
+    if (rank < ranks / 2) {
+      sigwait(&turn, &received);
+      fill(data, bytes, round);
+      MPI_Put(data, (int)bytes, MPI_BYTE, far_rank(), 0, (int)bytes, MPI_BYTE, win);
+      MPI_Win_flush(far_rank(), win);
+      kill(partner, SIGRTMIN);
+      continue;
+    }
+    if (round == 2) map_pages(own, bytes);
+    if (round == 3) madvise(own, bytes, MADV_DONTNEED);
+    kill(partner, SIGRTMIN);
+    sigwait(&turn, &received);
+    check_filled(own, bytes, round);
+  }
+  if (rank >= ranks / 2) CHECK_EQUAL(read_counter("transom_registrations") - registrations, 3);
+  MPI_Win_unlock_all(win);
+  MPI_Win_free(&win);
+  sigprocmask(SIG_SETMASK, &mask, NULL);
   munmap(own, bytes);
   munmap(data, bytes);
 }

@@ -14,6 +14,7 @@ run() {
 }
 
 run 2 cluster_packets
+TRANSOM_RDMA_FLUSH=adapter run 2 cluster_packets
 for ranks in 2 4; do
   run $ranks c_rdma
   run $ranks c_rdma hinted_atomics_need_no_target a_long_accumulate_ends_adapter_atomics
