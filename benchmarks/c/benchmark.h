@@ -22,8 +22,11 @@ void *zeroed_memory(size_t bytes);
 uint64_t scramble(uint64_t value);
 
 typedef void Body(void *state, long iterations);
-/* Collective. Warms up, and gives an iteration's nanoseconds on the slowest rank. */
+/* Collective. Warms up, and gives an iteration's nanoseconds on the slowest rank. If the row has
+ * "timed_ranks=N", only the first N run the body, and the others sleep. */
 double measure(Body *body, void *state);
+/* Where a target waits while others are timed. */
+void serve_until_all_are_done(MPI_Comm comm);
 /* A body calls these around work that is not to be timed, unless the row has "pauses=count". */
 void pause_clock(void);
 void resume_clock(void);
@@ -31,6 +34,11 @@ double seconds_now(void);
 /* How long a row is to warm up, and then to be timed. */
 double row_seconds(void);
 double median(double *values, int count);
+
+/* It sleeps, and wakes a hundred times a second. */
+void start_timer_thread(void);
+/* In a build with OpenMP, a parallel region, after which the workers spin as they do by default. */
+void compute_step(void);
 
 /* A window whose flavour the row's "window" setting gives. Its unit is a byte. */
 typedef struct {

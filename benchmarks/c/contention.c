@@ -39,6 +39,7 @@ static double seconds_of_all(Body *body, Updates *u, long iterations) {
   double times[2] = {-seconds_now()};
   body(u, iterations);
   times[1] = seconds_now();
+  serve_until_all_are_done(MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, times, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return times[0] + times[1];
 }

@@ -1,4 +1,4 @@
-/* usage: PROGRAM [--threads] ROW...   Prints "result ROW NANOSECONDS" for each row. */
+/* usage: PROGRAM [--threads | --timer] ROW...   Prints "result ROW NANOSECONDS" for each row. */
 #include <stdio.h>
 
 #include "benchmark.h"
@@ -91,14 +91,21 @@ static double time_row(void) {
 
 int main(int argc, char **argv) {
   const bool threads = argc > 1 && strcmp(argv[1], "--threads") == 0;
-  int provided;
-  MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  const bool timer = argc > 1 && strcmp(argv[1], "--timer") == 0;
+  int level = threads ? MPI_THREAD_MULTIPLE : timer ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
+#ifdef _OPENMP
+  if (!threads) level = MPI_THREAD_FUNNELED;
+#endif
+  MPI_Init_thread(&argc, &argv, level, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   MPI_Comm parent;
   MPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL) answer_parent(parent);
-  for (int i = 1 + threads; i < argc; i++) {
+  row = "start";
+  if (timer) start_timer_thread();
+  compute_step();
+  for (int i = 1 + threads + timer; i < argc; i++) {
     row = argv[i];
     const double nanoseconds = time_row();
     if (nanoseconds > 0) MPI_Barrier(MPI_COMM_WORLD); /* Every rank has checked its data. */

@@ -15,7 +15,7 @@ def jobs_of(rows: Sequence[Row]) -> list[list[Row]]:
     jobs: dict[object, list[Row]] = {}
     for row in rows:
         alone = row.own_job or row.whole_job
-        key = row if alone else (row.program, row.ranks, row.adoption_off)
+        key = row if alone else (row.program, row.ranks, row.adoption_off, row.unbound)
         jobs.setdefault(key, []).append(row)
     return list(jobs.values())
 

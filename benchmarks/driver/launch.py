@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from driver.table import Contestant, Row
@@ -30,6 +31,12 @@ class Pace:
     timeout_seconds: float
 
 
+def count_cores() -> int:
+    """Those that this process may use. The hardware threads of a core count as one."""
+    siblings = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
+    return len({Path(siblings.format(cpu)).read_text() for cpu in os.sched_getaffinity(0)})
+
+
 def start(
     contestant: Contestant, rows: Sequence[Row], between_hosts: bool, pace: Pace, errors: IO[str]
 ) -> subprocess.Popen[bytes]:
@@ -38,9 +45,6 @@ def start(
     environment["PATH"] = f"{mpi.prefix / 'bin'}{os.pathsep}{environment['PATH']}"
     environment["BENCHMARK_SECONDS"] = str(pace.row_seconds)
     command = [str(mpi.prefix / "bin" / "mpiexec"), *mpi.options]
-    if os.geteuid() == 0:
-        command = [*AS_ORDINARY_USER, *command]
-        environment["HOME"] = tempfile.gettempdir()
     if first.adoption_off:
         environment["TRANSOM_ADOPTION"] = "off"
     if between_hosts:
@@ -48,7 +52,15 @@ def start(
         command += mpi.tcp_options
     else:
         environment.update(mpi.one_host_environment)
-    command += ["-n", str(first.ranks), *contestant.programs[first.program]]
+    if first.unbound:
+        environment.update(mpi.unbound_environment)
+    elif first.ranks <= count_cores() and not first.whole_job:
+        command += mpi.bound_options
+    launcher = contestant.launchers.get(first.program, [*command, "-n", str(first.ranks)])
+    command = [*launcher, *contestant.programs[first.program]]
+    if os.geteuid() == 0:
+        command = [*AS_ORDINARY_USER, *command]
+        environment["HOME"] = tempfile.gettempdir()
     return subprocess.Popen(
         [*command, *(row.word for row in rows)],
         env=environment,

@@ -25,6 +25,7 @@ class Row:
     limit_ns: float | None = None  # A goal that is a time, not a ratio.
     stated_ns: float | None = None  # A peer's time that cannot be measured here.
     adoption_off: bool = False
+    unbound: bool = False  # Its ranks start threads or processes that need cores too.
     own_job: bool = False  # No row runs before it in its processes.
     whole_job: bool = False  # The time is the launcher's, from start to exit.
 
@@ -36,6 +37,8 @@ class Contestant:
     mpi: Mpi
     programs: Mapping[str, Sequence[str]]  # A command for each Row.program that it can run.
     environment: Mapping[str, str] = field(default_factory=dict)
+    # For some programs, what stands in for `mpiexec -n RANKS`.
+    launchers: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 def c_contestants(workshop: Workshop) -> list[Contestant]:

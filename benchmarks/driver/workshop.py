@@ -45,6 +45,9 @@ class Mpi:
     # What makes two ranks of one host talk over TCP.
     tcp_environment: Mapping[str, str] = field(default_factory=dict)
     tcp_options: Sequence[str] = ()
+    # What gives each rank a core of its own, and what leaves it all of them, if not its default.
+    bound_options: Sequence[str] = ()
+    unbound_environment: Mapping[str, str] = field(default_factory=dict)
 
 
 def run_step(*command: str | Path) -> None:
@@ -104,6 +107,8 @@ class Workshop:
         environment: dict[str, str] = {}
         options: list[str] = []
         one_host: dict[str, str] = {}
+        bound = ["--bind-to", "core"]
+        unbound: dict[str, str] = {}
         tcp = dict(TCP_ON_LOOPBACK)
         if key == "mpich":
             tcp["MPIR_CVAR_NOLOCAL"] = "1"
@@ -118,15 +123,28 @@ class Workshop:
             environment["I_MPI_ROOT"] = str(prefix)
             one_host["I_MPI_FABRICS"] = "shm"
             tcp["I_MPI_FABRICS"] = "ofi"
-        return Mpi(key, PEERS[key][0], prefix, include, "mpi", environment, options, one_host, tcp)
+            bound, unbound = [], {"I_MPI_PIN": "off"}
+        return Mpi(
+            key,
+            PEERS[key][0],
+            prefix,
+            include,
+            environment=environment,
+            options=options,
+            one_host_environment=one_host,
+            tcp_environment=tcp,
+            bound_options=bound,
+            unbound_environment=unbound,
+        )
 
-    def c_benchmark(self, mpi: Mpi) -> Path:
+    def c_benchmark(self, mpi: Mpi, openmp: bool = False) -> Path:
         """The sources of c/, built with the same compiler and flags for every MPI."""
-        program = self.scratch / f"c_{mpi.key}"
+        program = self.scratch / f"{'openmp' if openmp else 'c'}_{mpi.key}"
         inputs = [*(BENCHMARKS / "c").rglob("*.[ch]"), mpi.include / "mpi.h"]
         if not program.exists() or any(p.stat().st_mtime > program.stat().st_mtime for p in inputs):
             library = mpi.prefix / "lib"
             linking = (f"-L{library}", f"-Wl,-rpath,{library}", f"-l{mpi.library}", "-lm")
             notified = ["-DHAS_NOTIFIED_RMA"] if mpi is self.transom else []
-            compile_c(mpi, program, *notified, *C_SOURCES, *linking)
+            threads = ["-fopenmp"] if openmp else []
+            compile_c(mpi, program, *notified, *threads, *C_SOURCES, *linking)
         return program

@@ -1,12 +1,15 @@
 """Times one-sided calls from Python: ``one_sided.py PACKAGE WORD...``, on two ranks.
 
 The package is ``transom`` or ``mpi4py``. The words are those of the C benchmark, and ``add_at``.
+With ``--idle-helpers`` before them, each rank has a timer thread and an idle pool of processes.
 """
 
 import importlib
 import mmap
+import multiprocessing
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from itertools import repeat
@@ -196,7 +199,21 @@ def run(word: str) -> float:
     return seconds
 
 
-for word in sys.argv[2:]:
-    nanoseconds = 1e9 * run(word)
-    if comm.rank == 0:
-        print(f"result {word} {nanoseconds:.2f}", flush=True)
+def tick() -> None:
+    while True:
+        time.sleep(0.01)
+
+
+def report(words: list[str]) -> None:
+    for word in words:
+        nanoseconds = 1e9 * run(word)
+        if comm.rank == 0:
+            print(f"result {word} {nanoseconds:.2f}", flush=True)
+
+
+if sys.argv[2:3] == ["--idle-helpers"]:
+    with multiprocessing.get_context("fork").Pool(2):
+        threading.Thread(target=tick, daemon=True).start()
+        report(sys.argv[3:])
+else:
+    report(sys.argv[2:])

@@ -44,7 +44,7 @@ JOBS = [
     Row("8 B send and receive, round trip", "message,call=round_trip,bytes=8", 1.2),
     Row("allreduce, 8 B", "message,call=allreduce,bytes=8", 1.2),
     Row("allocate and free", "lifetime,window=allocate,bytes=4K,operations=0", 1),
-    Row("fetch-and-op from two threads", "threads,window=allocate", 2, program="c_threads"),
+    Row("fetch-and-op from two threads", "threads,window=allocate", 2, "c_threads", unbound=True),
     Row("fence, 8 ranks", "rma,window=allocate,call=none,sync=fence", 1.5, ranks=8),
     Row("start, init, finalize, 2 ranks", "nothing", 10, whole_job=True),
     Row("start, init, finalize, 16 ranks", "nothing", 10, whole_job=True, ranks=16),

@@ -2,5 +2,6 @@
 
 from driver.table import Row, Table
 
-ROWS = [Row("spawn 4 ranks, and a first message to and from each", "spawn,children=4", 10, ranks=1)]
+LABEL = "spawn 4 ranks, and a first message to and from each"
+ROWS = [Row(LABEL, "spawn,children=4", 10, ranks=1, unbound=True)]
 TABLES = [Table("processes", "Dynamic processes", ROWS)]

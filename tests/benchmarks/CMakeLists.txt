@@ -7,4 +7,4 @@ set_tests_properties(benchmarks.driver PROPERTIES ENVIRONMENT
 add_test(NAME benchmarks.rows
          COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/benchmarks/run --transom
                  ${PROJECT_BINARY_DIR} --peers none --rounds 1 --seconds 0.001 --timeout 60
-                 allocated dynamic fresh contended messages8 applications sweep_c_create)
+                 allocated dynamic fresh contended conditions messages8 applications sweep_c_create)
