@@ -14,22 +14,6 @@ namespace {
 
 constexpr const char *invitation_key = "host";
 
-/// Ranks that woke each other during start-up may share a processor, and the scheduler takes
-/// milliseconds to part them. The rank stays unbound.
-void move_to_free_processor(Mailboxes::Processors &occupied, const cpu_set_t &allowed) {
-  const int current = std::max(sched_getcpu(), 0);
-  for (int step = 0; step < CPU_SETSIZE; ++step) {
-    const int processor = (current + step) % CPU_SETSIZE;
-    if (!CPU_ISSET(processor, &allowed) || occupied[processor].exchange(true)) continue;
-    cpu_set_t only;
-    CPU_ZERO(&only);
-    CPU_SET(processor, &only);
-    if (step != 0 && sched_setaffinity(0, sizeof only, &only) == 0)
-      sched_setaffinity(0, sizeof allowed, &allowed);
-    return;
-  }
-}
-
 }  // namespace
 
 void Mailbox::map_eagerly() {
@@ -87,8 +71,14 @@ void Host::join(bootstrap::Bootstrap &launcher) {
   meet();
 }
 
+void Host::note_overdue_wait() {
+  if (spreader_ && std::this_thread::get_id() == main_thread_ && !is_oversubscribed()) {
+    spreader_->note_overdue_wait();
+  }
+}
+
 /// Learns whether the ranks outnumber the processors that they may use between them.
-void Host::meet() const {
+void Host::meet() {
   Mailboxes::Header &header = mailboxes_.header();
   cpu_set_t allowed;
   const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
@@ -103,7 +93,7 @@ void Host::meet() const {
   }
   set_oversubscribed(outnumber_processors(std::array{&mailboxes_}));
   if (is_oversubscribed() || count == 1) return;
-  if (is_known) move_to_free_processor(header.occupied, allowed);
+  spreader_.emplace(header.occupants, own_local_rank_, scheduler_);
   own_mailbox_->map_eagerly();
 }
 

@@ -3,6 +3,8 @@
 #include <sched.h>
 
 #include <atomic>
+#include <optional>
+#include <thread>
 #include <vector>
 
 #include "base/mapping.hpp"
@@ -11,6 +13,7 @@
 #include "memory/host_file.hpp"
 #include "transport/handover.hpp"
 #include "transport/ring.hpp"
+#include "transport/spreading.hpp"
 
 namespace transom::transport {
 
@@ -50,7 +53,7 @@ class Mailboxes {
     Doorbell all_arrived;
     /// Those that any rank may run on.
     Processors processors;
-    Processors occupied;
+    Occupants occupants;
   };
 
   static std::uint64_t bytes_for(std::size_t ranks) {
@@ -86,9 +89,12 @@ class Host {
   const Mailboxes &mailboxes() const { return mailboxes_; }
   Mailbox &own_mailbox() const { return *own_mailbox_; }
 
+  /// May move the thread that started MPI off a processor that it shares with another rank.
+  void note_overdue_wait();
+
  private:
   memory::host_file::Plan plan() const;
-  void meet() const;
+  void meet();
 
   std::vector<int> members_;
   int own_local_rank_ = 0;
@@ -97,6 +103,9 @@ class Host {
   std::unique_ptr<Handover> handover_;
   Mailboxes mailboxes_;
   Mailbox *own_mailbox_ = nullptr;
+  std::thread::id main_thread_ = std::this_thread::get_id();
+  Scheduler scheduler_;
+  std::optional<Spreader> spreader_;
 };
 
 }  // namespace transom::transport

@@ -216,6 +216,7 @@ void wait(FunctionRef<bool()> condition, FunctionRef<std::string()> subject, Nee
     }
     if (backoff.is_overdue()) {
       timer.start();
+      state->host.note_overdue_wait();
       chase();
     }
     // After network traffic this thread polls again, which is quicker than the watcher's wake-ups.
