@@ -59,6 +59,36 @@ configure() {
   cmake -S . -B build "${generator[@]}" "$@"
 }
 
+# unpack_packages DESTINATION PACKAGE...: unpacks Debian's packages, and installs nothing.
+unpack_packages() {
+  local destination=$1 folder package
+  shift
+  folder=$(mktemp -d)
+  chmod a+rx "$folder"
+  (
+    cd "$folder" || exit
+    local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)")
+    if ! "${apt[@]}" download "$@" 2>/dev/null; then
+      # The system's lists are missing or old, and only root can renew those.
+      mkdir -p lists/partial
+      apt+=(-o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder")
+      "${apt[@]}" update
+      "${apt[@]}" download "$@"
+    fi
+    for package in ./*.deb; do dpkg-deb -x "$package" files; done
+  )
+  mv "$folder/files" "$destination"
+  rm -r "$folder"
+}
+
+# Debian 12 has no prterun, but Open MPI 4's launcher is a PMIx server too.
+unpack_pmix_launcher() {
+  if [[ -e build/pmix_launcher ]] || ! grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then return; fi
+  step "Unpacking a PMIx launcher"
+  mkdir -p build
+  unpack_packages build/pmix_launcher openmpi-bin openmpi-common libopenmpi3
+}
+
 # Unpacks the headers of Debian's MPICH and Open MPI in build/peer_headers. Installing the packages
 # would put another mpicc and mpiexec on PATH.
 unpack_peer_headers() {
@@ -71,19 +101,7 @@ unpack_peer_headers() {
     fi
     step "Unpacking the headers of $abi"
     folder=$(mktemp -d)
-    chmod a+rx "$folder"
-    (
-      cd "$folder" || exit
-      local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)")
-      if ! "${apt[@]}" download "lib$abi-dev" 2>/dev/null; then
-        # The system's lists are missing or old, and only root can renew those.
-        mkdir -p lists/partial
-        apt+=(-o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder")
-        "${apt[@]}" update
-        "${apt[@]}" download "lib$abi-dev"
-      fi
-      dpkg-deb -x ./*.deb files
-    )
+    unpack_packages "$folder/files" "lib$abi-dev"
     mkdir -p "build/peer_headers/$abi"
     cp -R "$(dirname "$(find "$folder/files" -type f -name mpi.h | head -n 1)")/." "build/peer_headers/$abi"
     rm -r "$folder"

@@ -26,7 +26,9 @@ namespace {
 /// For a thread that the kernel does not let go, as in a slow file system.
 constexpr Nanoseconds patience_for_stops = std::chrono::seconds(2);
 constexpr const char *tracing_denied =
-    "the threads cannot be stopped for the swap, since ptrace is denied or a debugger is attached";
+    "the threads cannot be stopped for the swap, since a debugger is attached or ptrace is denied; "
+    "allow it (in the seccomp profile, and with kernel.yama.ptrace_scope at most 1), or take the "
+    "memory from MPI_Alloc_mem";
 
 /// Mapped on its own, so that it is never among the pages that the helper swaps.
 struct HelperMemory {

@@ -11,6 +11,7 @@ import sys
 import time
 from pathlib import Path
 
+SKIPPED = 77
 # Each is told to give freed pages back to the system at once.
 ALLOCATORS = {
     None: {},
@@ -40,7 +41,11 @@ def main():
         for allocator in ALLOCATORS:
             words = ["random_memory_calls", "random_allocator_calls", f"--seed={seed}"]
             words.append(f"--steps={2000 if minutes else 400}")
-            if run_scenarios(build, words, allocator, stdout=subprocess.DEVNULL).returncode != 0:
+            result = run_scenarios(build, words, allocator, stdout=subprocess.PIPE, text=True)
+            if result.returncode == SKIPPED:
+                print(result.stdout, end="")
+                sys.exit(SKIPPED)
+            if result.returncode != 0:
                 sys.exit(f"Failed with {allocator or 'glibc'}: {' '.join(words)}")
         if time.monotonic() >= end:
             print(f"{seed} seed(s) passed with each of {len(ALLOCATORS)} allocators")

@@ -41,6 +41,9 @@ void register_scenario(const char *name, const char *file, int line, int flags, 
   }                                                                \
   static void name(void)
 
+/* A program may define this, to end with status 77 before MPI starts if it gives a reason. */
+const char *reason_to_skip(void);
+
 /* Names the scenario, its flavour and the rank, and ends the job. */
 __attribute__((noreturn, format(printf, 3, 4))) void fail_at(const char *file, int line,
                                                              const char *format, ...);

@@ -148,11 +148,18 @@ __attribute__((constructor)) static void give_up_rights(void) {
   if (setgid(NOBODY) || setuid(NOBODY) || prctl(PR_SET_DUMPABLE, 1)) abort();
 }
 
+__attribute__((weak)) const char *reason_to_skip(void) { return NULL; }
+
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     if (read_argument(argv[i])) continue;
     fprintf(stderr, "'%s' is no option, scenario or file here\n%s", argv[i], usage);
     return 2;
+  }
+  const char *reason = reason_to_skip();
+  if (reason != NULL) {
+    printf("Skipped: %s\n", reason);
+    return 77;
   }
   int provided;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
