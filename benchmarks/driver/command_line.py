@@ -89,7 +89,12 @@ def measure_tables(options: argparse.Namespace, tables: list[Table]) -> list[Mea
         except Unavailable as reason:
             print(f"Skipping '{table.name}': {reason}", file=sys.stderr)
             continue
-        chosen = dataclasses.replace(table, rows=rows)
+        ours = {name for each in contestants if each.role == "ours" for name in each.programs}
+        for program in sorted({row.program for row in rows} - ours):
+            print(f"Skipping the '{program}' rows of '{table.name}'", file=sys.stderr)
+        chosen = dataclasses.replace(table, rows=[row for row in rows if row.program in ours])
+        if not chosen.rows:
+            continue
         measured.append(contest.measure(chosen, contestants, options.rounds, pace))
         print(markdown.render(measured[-1]), flush=True)
         if options.save:
