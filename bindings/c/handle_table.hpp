@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "base/waiting.hpp"
+#include "base/biased_lock.hpp"
 
 namespace transom::shim {
 
@@ -57,7 +57,7 @@ class HandleTable {
   // The handle itself picks the slot: new handles skip the numbers whose slot is taken.
   std::atomic<std::uintptr_t> mask_{1};
   std::atomic<Slot *> slots_{no_slots_.data()};
-  SpinLock lock_;
+  BiasedLock lock_;
   /// Never destroyed, since a program may call MPI from its own exit handlers.
   Storage *storage_ = nullptr;
 };

@@ -68,6 +68,12 @@ void Doorbell::wake_all() {
   syscall(SYS_futex, &rings_, FUTEX_WAKE, INT_MAX);
 }
 
+void spin_until(FunctionRef<bool()> condition) {
+  for (Backoff backoff(true); !condition();) {
+    if (!backoff.pause()) std::this_thread::sleep_for(lock_nap);
+  }
+}
+
 void SpinLock::lock_contended() {
   // The holder is seldom pre-empted in so short a section, even when ranks outnumber cores.
   Backoff backoff(true);

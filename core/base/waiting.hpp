@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "base/function_ref.hpp"
+
 namespace transom {
 
 inline constexpr std::size_t cache_line = 64;
@@ -82,6 +84,9 @@ class SpinLock {
 
   std::atomic<std::uint32_t> held_{0};
 };
+
+/// For what another thread is about to do, and will ring no bell for.
+void spin_until(FunctionRef<bool()> condition);
 
 /// Compares counters that wrap around.
 inline bool has_reached(const std::atomic<std::uint32_t> &counter, std::uint32_t goal) {
