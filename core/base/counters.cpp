@@ -16,11 +16,16 @@ constinit Counter wakeups("transom_wakeups", "Times that this process woke sleep
 constinit Counter paused_senders("transom_paused_senders",
                                  "Times that messages without a receive filled their memory here, "
                                  "so that a sender had to wait.");
+constinit Counter closed_stripes("transom_closed_stripes",
+                                 "Times that a long accumulate had to stop the processor's atomics "
+                                 "on its part of a window.");
+constinit Counter single_copies("transom_single_copies",
+                                "Copies that the kernel made to or from another rank's memory.");
 
 std::span<Counter *const> all() {
-  static constexpr std::array table{&errors,         &windows,       &network_messages,
-                                    &rdma_transfers, &registrations, &adopted_bytes,
-                                    &sleeps,         &wakeups,       &paused_senders};
+  static constexpr std::array table{
+      &errors, &windows, &network_messages, &rdma_transfers, &registrations, &adopted_bytes,
+      &sleeps, &wakeups, &paused_senders,   &closed_stripes, &single_copies};
   return table;
 }
 

@@ -35,6 +35,8 @@ extern Counter adopted_bytes;
 extern Counter sleeps;
 extern Counter wakeups;
 extern Counter paused_senders;
+extern Counter closed_stripes;
+extern Counter single_copies;
 
 std::span<Counter *const> all();
 

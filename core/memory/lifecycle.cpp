@@ -1,5 +1,6 @@
 #include "memory/lifecycle.hpp"
 
+#include "base/membarrier.hpp"
 #include "base/text.hpp"
 #include "memory/adoption/adopt.hpp"
 #include "memory/adoption/fork.hpp"
@@ -7,7 +8,6 @@
 #include "memory/devices.hpp"
 #include "memory/export.hpp"
 #include "memory/host_file.hpp"
-#include "memory/read_section.hpp"
 #include "memory/watching/hooks.hpp"
 #include "memory/watching/monitor.hpp"
 
@@ -16,7 +16,7 @@ namespace transom::memory {
 void start() {
   static bool has_started = false;
   if (std::exchange(has_started, true)) return;
-  can_wait_for_sections();
+  membarrier::is_available();
   open_ledger();
   prepare_to_stop_threads();
   find_hooked_functions();

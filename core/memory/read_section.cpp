@@ -1,17 +1,17 @@
 #include "memory/read_section.hpp"
 
-#include <linux/membarrier.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <mutex>
+#include <shared_mutex>
+#include <span>
 #include <thread>
 #include <vector>
 
 #include "base/error.hpp"
+#include "base/membarrier.hpp"
 #include "memory/host_file.hpp"
 
 namespace transom::memory {
@@ -22,7 +22,7 @@ using SectionCounter = std::atomic<std::uint64_t>;
 struct Roll {
   std::mutex mutex;
   std::vector<SectionCounter *> threads;
-  SpinLock files_lock;
+  std::shared_mutex files_lock;
   std::vector<FileHeader *> files;
 };
 
@@ -42,6 +42,7 @@ void leave_roll(void * /*counter*/) {
   const std::lock_guard guard(roll().mutex);
   std::erase(roll().threads, section_counter);
   if (section_counter == &private_counter) --host_file::own().header().unlisted_readers;
+  hazard_word = nullptr;
   *std::exchange(section_counter, nullptr) = 0;
 }
 
@@ -55,10 +56,9 @@ pthread_key_t roll_key() {
   return key;
 }
 
-long membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0); }
-
 SectionCounter &claim_counter(FileHeader &header) {
-  for (std::uint32_t index = 0; index < header.readers.size() && can_wait_for_sections(); ++index) {
+  for (std::uint32_t index = 0; index < header.readers.size() && membarrier::is_available();
+       ++index) {
     SectionCounter &counter = header.readers[index].sections;
     if (std::uint64_t vacant = 0; counter != 0 || !counter.compare_exchange_strong(vacant, 2)) {
       continue;
@@ -66,6 +66,7 @@ SectionCounter &claim_counter(FileHeader &header) {
     std::uint32_t used = header.used_readers;
     while (used <= index && !header.used_readers.compare_exchange_weak(used, index + 1)) {
     }
+    hazard_word = &header.readers[index].hazard;
     return counter;
   }
   ++header.unlisted_readers;
@@ -90,10 +91,13 @@ void enrol_thread() {
   section_counter = roll().threads.emplace_back(&claim_counter(host_file::own().header()));
 }
 
-bool can_wait_for_sections() {
-  static const bool is_registered = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0 &&
-                                    membarrier(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) == 0;
-  return is_registered;
+void wait_for_hazards(std::uint64_t name) {
+  membarrier::fence(membarrier::Scope::all_processes);
+  const std::shared_lock guard(roll().files_lock);
+  for (const FileHeader *file : roll().files) {
+    for (const FileHeader::Reader &reader : std::span(file->readers).first(file->used_readers))
+      spin_until([&] { return reader.hazard != name; });
+  }
 }
 
 void wait_for_sections() {
@@ -102,7 +106,7 @@ void wait_for_sections() {
   if (std::all_of(threads.begin(), threads.end(), [](auto *it) { return it == section_counter; })) {
     return;
   }
-  if (!can_wait_for_sections() || membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0) {
+  if (!membarrier::is_available() || !membarrier::try_fence(membarrier::Scope::own_threads)) {
     fail_system("order this rank's threads with membarrier");
   }
   for (const SectionCounter *counter : threads) await_section(*counter, Clock::time_point::max());
@@ -111,8 +115,8 @@ void wait_for_sections() {
 bool wait_for_sections_of_host(Nanoseconds patience) {
   // A signal handler cannot wait for the code that it interrupted.
   if (section_counter != nullptr && *section_counter % 2 == 1) return false;
-  const std::unique_lock guard(roll().files_lock, std::try_to_lock);
-  if (!guard || membarrier(MEMBARRIER_CMD_GLOBAL_EXPEDITED) != 0) return false;
+  const std::shared_lock guard(roll().files_lock, std::try_to_lock);
+  if (!guard || !membarrier::try_fence(membarrier::Scope::all_processes)) return false;
   const Clock::time_point deadline = Clock::now() + patience;
   return std::all_of(roll().files.begin(), roll().files.end(), [&](const FileHeader *file) {
     return file->unlisted_readers == 0 &&

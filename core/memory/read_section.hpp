@@ -17,6 +17,11 @@ struct FileHeader;
     "initial-exec")]] inline constinit thread_local std::atomic<std::uint64_t> *section_counter =
     nullptr;
 
+/// Beside it. It stays null in a thread that other processes cannot wait for.
+[[gnu::tls_model(
+    "initial-exec")]] inline constinit thread_local std::atomic<std::uint64_t> *hazard_word =
+    nullptr;
+
 /// Lets this thread enter sections.
 void enrol_thread();
 
@@ -37,9 +42,26 @@ class ReadSection {
   std::uint64_t before_;
 };
 
-/// Whether the system has the barriers that waiting needs. The first call is quick only while the
-/// process has one thread.
-bool can_wait_for_sections();
+/// A hazard pointer: it says that this thread relies on something, which it must check again once
+/// this is made. Nothing inside may wait at all, so a thread in a section can wait for hazards.
+class Hazard {
+ public:
+  /// `hazard_word` must not be null, nor the name zero.
+  explicit Hazard(std::uint64_t name) : word_(hazard_word) {
+    word_->store(name, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  ~Hazard() { word_->store(0, std::memory_order_release); }
+  Hazard(const Hazard &) = delete;
+  Hazard &operator=(const Hazard &) = delete;
+
+ private:
+  std::atomic<std::uint64_t> *word_;
+};
+
+/// Returns once no thread of the host that could have missed this thread's earlier writes has a
+/// hazard of this name.
+void wait_for_hazards(std::uint64_t name);
 
 /// Returns once every section of this process that could have missed this thread's earlier writes
 /// has ended.

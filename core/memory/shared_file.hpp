@@ -18,6 +18,8 @@ struct FileHeader {
   struct alignas(2 * cache_line) Reader {
     /// Odd inside a read-side section, and zero while no thread has this entry.
     std::atomic<std::uint64_t> sections;
+    /// What a Hazard guards, or zero.
+    std::atomic<std::uint64_t> hazard;
   };
 
   /// In a file without mirrors, how much the ranks have claimed.

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstring>
+#include <mutex>
 
+#include "base/mapping.hpp"
 #include "datatype/buffer.hpp"
 #include "datatype/kernels.hpp"
 #include "rma/control.hpp"
@@ -50,10 +53,9 @@ void fetch_and_reduce_any_layouts(const Accumulate &accumulate);
   std::memcpy(swap.result.address, old.data(), bytes);
 }
 
-/// Every accumulate that a processor applies goes through here, whatever its route.
+/// Nothing else may be updating the target.
 template <Layouts layouts>
-[[gnu::always_inline]] inline void apply(const Accumulate &accumulate, Stripes &stripes) {
-  const Stripes::Guard atomically(stripes, accumulate.touched.first, accumulate.touched.end);
+[[gnu::always_inline]] inline void apply_with_plain_stores(const Accumulate &accumulate) {
   const datatype::Buffer &target = accumulate.target;
   if (accumulate.compare != nullptr) {
     // Sizes that the compiler knows become single instructions.
@@ -81,6 +83,98 @@ template <Layouts layouts>
       datatype::dense_kernel(element, accumulate.operation)(target.address, operand, target.count);
     }
   }
+}
+
+/// Whether it is one aligned element of 4 or 8 bytes, which the processor can update atomically.
+template <Layouts layouts>
+[[gnu::always_inline]] inline bool is_one_word(const Accumulate &accumulate) {
+  const datatype::Buffer &target = accumulate.target;
+  const std::int64_t bytes = accumulate.touched.size();
+  if (target.count != 1 || (bytes != 8 && bytes != 4) ||
+      (address_of(target.address) & (bytes - 1)) != 0 ||
+      !Stripes::share_stripe(accumulate.touched.first, accumulate.touched.end)) {
+    return false;
+  }
+  if constexpr (layouts == Layouts::one_run) return true;
+  const auto is_word = [&](const datatype::Buffer &buffer) {
+    return buffer.type->is_dense() && buffer.bytes() >= bytes;
+  };
+  return target.type->is_predefined() && is_word(target) &&
+         (accumulate.operation == datatype::Operation::no_op || is_word(accumulate.operand)) &&
+         (accumulate.fetched_bytes == 0 || is_word(accumulate.result));
+}
+
+/// Returns the word's old value. An update is a full fence, so a flush has nothing left to do.
+template <class Word>
+[[gnu::always_inline]] inline Word update_word(const Accumulate &accumulate) {
+  using datatype::Operation;
+  const auto read = [](const void *from) {
+    Word value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  };
+  std::byte *const address = accumulate.target.address;
+  const std::atomic_ref word(*reinterpret_cast<Word *>(address));
+  if (accumulate.compare != nullptr) {
+    Word old = read(accumulate.compare);
+    if (!word.compare_exchange_strong(old, read(accumulate.operand.address)))
+      this_thread.last_read = address;
+    return old;
+  }
+  const datatype::Element element = accumulate.target.type->element();
+  if (accumulate.operation == Operation::sum && datatype::is_integer(element))
+    return word.fetch_add(read(accumulate.operand.address));
+  if (accumulate.operation == Operation::no_op) {
+    this_thread.last_read = address;
+    return word.load();
+  }
+  if (accumulate.operation == Operation::replace)
+    return word.exchange(read(accumulate.operand.address));
+  const datatype::ScalarKernel kernel = datatype::scalar_kernel(element, accumulate.operation);
+  Word old = word.load(std::memory_order_relaxed);
+  Word updated;
+  do {
+    updated = old;
+    kernel(reinterpret_cast<std::byte *>(&updated), accumulate.operand.address);
+  } while (!word.compare_exchange_weak(old, updated));
+  return old;
+}
+
+template <Layouts layouts>
+[[gnu::always_inline]] inline void apply_with_atomics(const Accumulate &accumulate) {
+  const auto fetch = [&](auto old) {
+    if (layouts == Layouts::any ? accumulate.fetched_bytes != 0
+                                : accumulate.result.address != nullptr) {
+      std::memcpy(accumulate.result.address, &old, sizeof old);
+    }
+  };
+  accumulate.touched.size() == 8 ? fetch(update_word<std::uint64_t>(accumulate))
+                                 : fetch(update_word<std::uint32_t>(accumulate));
+}
+
+/// The part of apply() that takes no lock. Returns false, having done nothing, if that is not
+/// enough.
+template <Layouts layouts>
+[[gnu::always_inline]] inline bool try_apply_lock_free(const Accumulate &accumulate,
+                                                       Stripes &stripes) {
+  return is_one_word<layouts>(accumulate) &&
+         stripes.at(accumulate.touched.first).try_while_open([&] {
+           apply_with_atomics<layouts>(accumulate);
+         });
+}
+
+/// Every accumulate that a processor applies goes through here, whatever its route.
+template <Layouts layouts>
+[[gnu::always_inline]] inline void apply(const Accumulate &accumulate, Stripes &stripes) {
+  if (!is_one_word<layouts>(accumulate)) {
+    const Stripes::Guard atomically(stripes, accumulate.touched.first, accumulate.touched.end);
+    return apply_with_plain_stores<layouts>(accumulate);
+  }
+  if (try_apply_lock_free<layouts>(accumulate, stripes)) return;
+  Stripe &stripe = stripes.at(accumulate.touched.first);
+  const bool is_open = stripe.lock_for_word();
+  const std::lock_guard guard(stripe, std::adopt_lock);
+  is_open ? apply_with_atomics<layouts>(accumulate) : apply_with_plain_stores<layouts>(accumulate);
 }
 
 }  // namespace transom::rma

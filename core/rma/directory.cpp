@@ -1,6 +1,7 @@
 #include "rma/directory.hpp"
 
 #include "base/mapping.hpp"
+#include "base/membarrier.hpp"
 #include "memory/read_section.hpp"
 #include "transport/engine.hpp"
 
@@ -27,7 +28,7 @@ void Directory::retire(Entry &entry) {
     if (current_.load(std::memory_order_relaxed) == span.get()) current_ = &no_span;
     retired_.push_back(std::move(span));
   }
-  if (retired_.size() >= spans_freed_together && memory::can_wait_for_sections()) {
+  if (retired_.size() >= spans_freed_together && membarrier::is_available()) {
     memory::wait_for_sections();
     retired_.clear();
   }

@@ -7,12 +7,12 @@
 #include <atomic>
 
 #include "base/counters.hpp"
+#include "base/membarrier.hpp"
 #include "base/waiting.hpp"
 #include "memory/adoption/swap.hpp"
 #include "memory/devices.hpp"
 #include "memory/host_file.hpp"
 #include "memory/limits.hpp"
-#include "memory/read_section.hpp"
 #include "memory/system/raw_call.hpp"
 #include "memory/watch.hpp"
 #include "memory/watching/hooks.hpp"
@@ -141,7 +141,7 @@ Pages main_stack_zone() {
 const char *prepare_to_adopt() {
   if (!host_file::can_hold_adopted_pages()) return "the limit on file size, ulimit -f, is finite";
   if (is_overcommit_strict()) return "vm.overcommit_memory is 2, and adopted pages count twice";
-  if (!can_wait_for_sections()) return "the membarrier system call is denied";
+  if (!membarrier::is_available()) return "the membarrier system call is denied";
   if (const char *refusal = install_hooks()) return refusal;
   return start_monitor();
 }

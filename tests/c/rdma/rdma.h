@@ -2,13 +2,12 @@
  * TRANSOM_RDMA=always. */
 #pragma once
 
+#include "counters.h"
 #include "window.h"
 
 /* This rank's partner on the other host. */
 int far_rank(void);
 
-/* The value of an MPI_T counter, from an arbitrary start. */
-long read_counter(const char *name);
 long count_transfers(void);
 
 /* The largest power of two, up to 4 MiB, of which `ulimit -l` lets a rank register several. */
