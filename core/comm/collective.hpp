@@ -20,8 +20,8 @@ class Collective : public Request, public ListHook<Collective> {
   Collective(const Communicator *communicator, Context context, int tag)
       : communicator_(communicator), context_(context), tag_(tag) {}
   /// The communicator's next collective.
-  explicit Collective(Communicator &communicator, Channel channel = Channel::collective)
-      : Collective(&communicator, communicator.context(channel), communicator.next_tag(channel)) {}
+  explicit Collective(Communicator &communicator, Traffic traffic = Traffic::collective)
+      : Collective(&communicator, communicator.context(traffic), communicator.next_tag(traffic)) {}
   ~Collective() override {
     if (!is_round_empty()) discard_steps();
   }

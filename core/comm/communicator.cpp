@@ -20,7 +20,7 @@ Communicator::Communicator(const GroupPtr &group, Context context, const GroupPt
 
 Communicator::~Communicator() {
   const transport::EngineLock lock;
-  for (int channel = 0; channel < channel_count; ++channel) close_context(context_ + channel);
+  for (int kind = 0; kind < traffic_kinds; ++kind) close_context(context_ + kind);
 }
 
 std::string Communicator::description() const {

@@ -52,12 +52,12 @@ class Communicator {
   /// The group that sources, destinations and roots are ranks of.
   const Group &peers() const { return *peers_; }
 
-  Context context(Channel channel) const { return context_ + static_cast<Context>(channel); }
+  Context context(Traffic traffic) const { return context_ + static_cast<Context>(traffic); }
   /// Only before the first message.
   void set_context(Context context) { context_ = context; }
   /// Members start collectives in one order, so counting them gives each its own tag.
-  int next_tag(Channel channel) {
-    return static_cast<int>(started_[static_cast<int>(channel)]++ & INT32_MAX);
+  int next_tag(Traffic traffic) {
+    return static_cast<int>(started_[static_cast<int>(traffic)]++ & INT32_MAX);
   }
   /// Null if the members are all on one host, or each on its own.
   const HostLayout *hosts() const { return hosts_.get(); }
@@ -76,7 +76,7 @@ class Communicator {
   const Group *peers_;
   int rank_;
   int size_;
-  std::array<std::uint32_t, channel_count> started_{};
+  std::array<std::uint32_t, traffic_kinds> started_{};
   std::unique_ptr<const HostLayout> hosts_;
   mutable SpinLock name_lock_;
   std::string name_;

@@ -131,7 +131,7 @@ CommunicatorPtr begin_duplicate(const Communicator &parent) {
 }
 
 Routine finish_duplicate(Scope parent, Communicator &child) {
-  Context ours = child.context(Channel::point_to_point);
+  Context ours = child.context(Traffic::point_to_point);
   Context theirs = ours;
   co_await algorithms::broadcast(parent.local(), bytes_of(ours), 0);
   if (child.is_inter()) co_await swap_sides(parent, bytes_of(ours), bytes_of(theirs));
@@ -173,7 +173,7 @@ CommunicatorPtr create(Communicator &parent, const GroupPtr &group) {
 
 CommunicatorPtr create_among(Communicator &parent, const GroupPtr &group, int tag) {
   if (!group->contains(transport::rank())) return nullptr;
-  Collective collective(&parent, parent.context(Channel::subgroup), tag);
+  Collective collective(&parent, parent.context(Traffic::subgroup), tag);
   return create_through(collective, group);
 }
 
@@ -190,7 +190,7 @@ CommunicatorPtr connect(Communicator &local, int local_leader, Communicator *bri
   Collective within(local);
   std::optional<Collective> across;
   if (local.rank() == local_leader) {
-    across.emplace(bridge, bridge->context(Channel::bridge), tag);
+    across.emplace(bridge, bridge->context(Traffic::bridge), tag);
     remote_leader = bridge->peers().job_rank(remote_leader);
   }
   const Leaders leaders(team_of(within, *local.group()), local_leader, across ? &*across : nullptr,

@@ -11,7 +11,7 @@ using Context = std::uint64_t;
 
 /// The kinds of traffic on a communicator. Each is matched in its own context: the communicator's
 /// plus this number.
-enum class Channel {
+enum class Traffic {
   point_to_point,
   collective,
   immediate_collective,
@@ -19,7 +19,7 @@ enum class Channel {
   subgroup,
   bridge
 };
-inline constexpr int channel_count = static_cast<int>(Channel::bridge) + 1;
+inline constexpr int traffic_kinds = static_cast<int>(Traffic::bridge) + 1;
 
 inline constexpr Context context_spacing = 8;
 inline constexpr Context world_context = 0;

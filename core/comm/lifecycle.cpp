@@ -24,14 +24,14 @@ void start() {
 
 // In a context of its own, or it would pass for a barrier that other ranks are still in.
 void last_barrier() {
-  Collective collective(the_world, derive_context(the_world->context(Channel::collective), {}), 0);
+  Collective collective(the_world, derive_context(the_world->context(Traffic::collective), {}), 0);
   collective.run(barrier({collective, *the_world}));
 }
 
 void stop() {
   const transport::EngineLock lock;
-  close_context(the_world->context(Channel::point_to_point));
-  close_context(the_self->context(Channel::point_to_point));
+  close_context(the_world->context(Traffic::point_to_point));
+  close_context(the_self->context(Traffic::point_to_point));
 }
 
 Communicator &world() { return *the_world; }

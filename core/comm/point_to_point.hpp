@@ -9,7 +9,7 @@ namespace transom::comm {
 
 /// `rank` may be any_source or no_process.
 inline Address address_of(const Communicator &communicator, int rank, int tag) {
-  return {communicator.context(Channel::point_to_point),
+  return {communicator.context(Traffic::point_to_point),
           rank < 0 ? rank : communicator.peers().job_rank(rank), tag};
 }
 

@@ -6,11 +6,11 @@
 
 namespace transom::io {
 
-constexpr comm::Channel operation_channel = comm::Channel::immediate_collective;
+constexpr comm::Traffic operation_traffic = comm::Traffic::immediate_collective;
 
 Operation::Operation(comm::Communicator *communicator, Access access, std::string file)
-    : Collective(communicator, communicator ? communicator->context(operation_channel) : 0,
-                 communicator ? communicator->next_tag(operation_channel) : 0),
+    : Collective(communicator, communicator ? communicator->context(operation_traffic) : 0,
+                 communicator ? communicator->next_tag(operation_traffic) : 0),
       access(std::move(access)),
       memory_type_(this->access.memory.type->shared_from_this()),
       file_(std::move(file)) {}

@@ -7,9 +7,9 @@ namespace transom::shim {
 namespace {
 
 struct CollectiveRequest final : RequestObject {
-  CollectiveRequest(comm::Communicator &communicator, comm::Channel channel,
+  CollectiveRequest(comm::Communicator &communicator, comm::Traffic traffic,
                     CollectiveCall::Plan plan, CollectiveCall::Storage storage)
-      : storage(std::move(storage)), plan(std::move(plan)), collective(communicator, channel) {}
+      : storage(std::move(storage)), plan(std::move(plan)), collective(communicator, traffic) {}
 
   bool is_complete() const override { return collective.is_complete(); }
   std::string subject() const override { return collective.subject(); }
@@ -102,9 +102,9 @@ void CollectiveCall::keep(const DatatypeObject &type) {
 
 void CollectiveCall::run_later(Plan plan) {
   // Counted apart from the blocking ones, since some programs start the two in differing orders.
-  const auto channel = form_.is_persistent ? comm::Channel::persistent_collective
-                                           : comm::Channel::immediate_collective;
-  auto request = make_pooled<CollectiveRequest>(*comm_.communicator, channel, std::move(plan),
+  const auto traffic = form_.is_persistent ? comm::Traffic::persistent_collective
+                                           : comm::Traffic::immediate_collective;
+  auto request = make_pooled<CollectiveRequest>(*comm_.communicator, traffic, std::move(plan),
                                                 std::move(storage_));
   request->comm = comm_.retain();
   request->is_persistent = form_.is_persistent;
