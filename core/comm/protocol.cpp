@@ -7,6 +7,7 @@
 #include "base/counters.hpp"
 #include "base/settings.hpp"
 #include "comm/point_to_point.hpp"
+#include "comm/pull.hpp"
 #include "comm/remote_read.hpp"
 #include "comm/tickets.hpp"
 #include "comm/transfers.hpp"
@@ -20,8 +21,9 @@ namespace transom::comm {
 using transport::Fragment;
 using transport::Urgency;
 using wire::Kind;
+using wire::tell;
 
-class Matcher final : public transport::Receiver {
+class Matcher final : public transport::Receiver, Pulls::Owner {
  public:
   void send(Send &send) NEEDS_ENGINE_LOCK {
     const Address &to = send.address_;
@@ -150,10 +152,6 @@ class Matcher final : public transport::Receiver {
     return {{kind}, bytes, send_ticket, receive_ticket};
   }
 
-  static void tell(int peer, Urgency urgency, const wire::Rendezvous &header) NEEDS_ENGINE_LOCK {
-    transport::send({peer, transport::Protocol::matching, urgency, header});
-  }
-
   template <class Header>
   static void transmit(const Header &header, Send &send, const Buffer &data) NEEDS_ENGINE_LOCK {
     transport::Envelope envelope(send.address_.peer, transport::Protocol::matching, Urgency::normal,
@@ -209,9 +207,8 @@ class Matcher final : public transport::Receiver {
     const int peer = send.address_.peer;
     auto [registration, location] = make_readable(peer, send.buffer_);
     if (registration) readable_[send.ticket_] = std::move(registration);
-    transport::send(
-        {peer, transport::Protocol::matching, Urgency::normal, about(Kind::request_to_send, send)},
-        {location.data(), std::ssize(location)});
+    tell(peer, Urgency::normal, about(Kind::request_to_send, send),
+         {location.data(), std::ssize(location)});
   }
 
   [[gnu::noinline]] void send_to_self(Send &send, bool is_eager) NEEDS_ENGINE_LOCK {
@@ -277,6 +274,11 @@ class Matcher final : public transport::Receiver {
         return;
       case Kind::retracted:
         return on_retracted(peer, header.send_ticket);
+      case Kind::write_request:
+        return Pulls::on_write_request(header, fragment,
+                                       sends_.holder(header.send_ticket, peer).buffer_);
+      case Kind::next_round:
+        return pulls_.on_next_round(header, peer);
       case Kind::pause:
       case Kind::resume:
         return set_paused(peer, header.basic.kind() == Kind::pause);
@@ -312,9 +314,16 @@ class Matcher final : public transport::Receiver {
 
   void accept(Receive &receive, std::uint32_t send_ticket,
               std::span<const std::byte> location) NEEDS_ENGINE_LOCK {
-    if (!location.empty() && receive.stored_bytes_ != 0 && receive.buffer_.type->is_dense())
-      return read(receive, send_ticket, location);
     const int peer = receive.matched_.peer;
+    if (!location.empty() && receive.stored_bytes_ != 0 && receive.buffer_.type->is_dense()) {
+      const std::optional<std::uint64_t> address = address_on_host(peer, location);
+      if (!address) return read(receive, send_ticket, location);
+      // Data that is reduced as it arrives would be copied once in any case.
+      if (receive.combiner_.kernel == nullptr) {
+        const std::span to(receive.buffer_.address, receive.stored_bytes_);
+        return pulls_.start({{}, receive, peer, send_ticket, to, *address});
+      }
+    }
     if (peer == rank_) return copy(receive, redeem(send_ticket, peer));
     // A receive with too little room takes the whole message, and drops the excess.
     const std::int64_t bytes = receive.stored_bytes_ == 0 ? 0 : receive.message_bytes_;
@@ -322,6 +331,14 @@ class Matcher final : public transport::Receiver {
     tell(peer, Urgency::urgent, plain(Kind::clear_to_send, bytes, send_ticket, ticket));
     if (bytes == 0) receive.complete();
   }
+
+  void on_pulled(const Pulls::Pull &pull) override NEEDS_ENGINE_LOCK {
+    if (pull.has_failed) return accept(pull.receive, pull.send_ticket, {});
+    tell(pull.peer, Urgency::urgent, plain(Kind::clear_to_send, 0, pull.send_ticket));
+    finish(pull.receive);
+  }
+
+  bool has_offers_out() const override { return !sends_.is_empty(); }
 
   void on_clear_to_send(int peer, const wire::Rendezvous &header) NEEDS_ENGINE_LOCK {
     Send &send = redeem(header.send_ticket, peer);
@@ -392,6 +409,7 @@ class Matcher final : public transport::Receiver {
   std::vector<Peer> peers_ = std::vector<Peer>(transport::size());
   Tickets<Send> sends_;
   Tickets<Receive> receives_;
+  Pulls pulls_{*this};
   /// Of the sends that their receivers may read, by ticket.
   std::unordered_map<std::uint32_t, std::shared_ptr<transport::rdma::Registration>> readable_;
   std::int64_t posted_receives_ = 0;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "comm/context.hpp"
+#include "transport/engine.hpp"
 
 // The headers of the matching protocol. A short message is sent eagerly, with its data. A long or
 // synchronous one goes by rendezvous: its data moves once a receive has matched it.
@@ -21,6 +22,10 @@ enum class Kind : std::uint32_t {
   /// The receiver holds too many early messages, and wants offers only until it says `resume`.
   pause,
   resume,
+  /// A receiver that reads the sender's memory asks it to write a part meanwhile.
+  write_request,
+  /// Says how much was written. A receiver that asked for nothing sends it to itself.
+  next_round,
 };
 
 /// Starts every header, and is all of an eager message's.
@@ -48,6 +53,11 @@ struct Rendezvous {
   std::uint32_t send_ticket;
   std::uint32_t receive_ticket;
 };
+
+inline void tell(int peer, transport::Urgency urgency, const Rendezvous &header,
+                 const datatype::Buffer &payload = {}) NEEDS_ENGINE_LOCK {
+  transport::send({peer, transport::Protocol::matching, urgency, header}, payload);
+}
 
 /// Fragments end at multiples of this, so that none splits an element that a Combiner reduces.
 inline constexpr int granule = 32;

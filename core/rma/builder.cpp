@@ -156,6 +156,7 @@ std::uint64_t Builder::expose(std::int64_t size, bool may_adopt) {
   const transport::EngineLock lock;
   exposure.reset(new Exposure(members->base, may_adopt && members->neighbours.size() > 1));
   if (spec_.flavour == Flavour::dynamic) return 0;
+  members->own_control().owners_base = address_of(members->base);
   return exposure->expose(size, members->own_control().record).permanent_offset();
 }
 

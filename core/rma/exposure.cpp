@@ -18,7 +18,16 @@ void EndExposure::operator()(Exposure *exposure) const {
 }
 
 Region &Exposure::expose(std::int64_t size, RegionRecord &record) {
-  return regions_.try_emplace(0, base_, Range{0, size}, record, 0, may_adopt_).first->second;
+  return region_of(*regions_.emplace(0, Attachment{size, {&record, 0}}).first);
+}
+
+Region &Exposure::region_of(Attachments::value_type &entry) {
+  auto &[end, slot, region] = entry.second;
+  if (!region) {
+    region = std::make_unique<Region>(base_, Range{entry.first, end}, *slot.record, slot.offset,
+                                      may_adopt_);
+  }
+  return *region;
 }
 
 Exposure::Slot Exposure::take_slot() {
@@ -44,16 +53,17 @@ void Exposure::attach(const void *address, std::int64_t size) {
   if (range.first < 0 || __builtin_add_overflow(range.first, size, &range.end)) {
     fail(ErrorClass::size, size, " bytes at ", Hex{address_of(address)}, " pass the end of memory");
   }
-  if (auto after = regions_.lower_bound(range.end); after != regions_.begin()) {
-    const Range other = std::prev(after)->second.range();
+  const auto after = regions_.lower_bound(range.end);
+  if (after != regions_.begin()) {
+    const Range other{std::prev(after)->first, std::prev(after)->second.end};
     if (other.end > range.first) {
       fail(ErrorClass::rma_attach, "the ", size, " bytes at ", Hex{address_of(address)},
            " overlap the ", other.size(), " bytes attached at ",
            Hex{static_cast<std::uint64_t>(other.first)});
     }
   }
-  const Slot slot = take_slot();
-  regions_.try_emplace(range.first, 0, range, *slot.record, slot.offset, may_adopt_);
+  const auto entry = regions_.try_emplace(after, range.first, Attachment{range.end, take_slot()});
+  if (Region::is_adopted_at_once()) region_of(*entry);
 }
 
 void Exposure::detach(const void *address) {
@@ -66,15 +76,14 @@ void Exposure::detach(const void *address) {
   if (found == regions_.end()) {
     fail(ErrorClass::rma_attach, "no attached region starts at ", Hex{address_of(address)});
   }
-  spare_slots_.push_back({&found->second.record(), found->second.record_offset()});
+  spare_slots_.push_back(found->second.slot);
   regions_.erase(found);
 }
 
 Region *Exposure::region_holding(Range range) {
   auto after = regions_.upper_bound(range.first);
-  if (after == regions_.begin()) return nullptr;
-  Region &region = std::prev(after)->second;
-  return region.range().contains(range) ? &region : nullptr;
+  if (after == regions_.begin() || std::prev(after)->second.end < range.end) return nullptr;
+  return &region_of(*std::prev(after));
 }
 
 bool Exposure::holds_each_run(std::int64_t offset, std::int64_t count,
@@ -96,11 +105,12 @@ RegionAnswer Exposure::describe_region_at(std::int64_t offset) {
   return {region->range(), region->record_offset(), region->serial()};
 }
 
-RouteReport Exposure::report() const {
+RouteReport Exposure::report() {
   if (regions_.empty()) return {Region::Mapped::none, "no memory is attached"};
-  const Region *worst = &regions_.begin()->second;
+  const Region *worst = &region_of(*regions_.begin());
   std::size_t mapped = 0;
-  for (const auto &[first, region] : regions_) {
+  for (auto &entry : regions_) {
+    const Region &region = region_of(entry);
     if (region.mapped() < worst->mapped()) worst = &region;
     mapped += region.mapped() != Region::Mapped::none ? 1 : 0;
   }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/mapping.hpp"
+#include "base/pool.hpp"
 #include "datatype/datatype.hpp"
 #include "memory/block_pool.hpp"
 #include "rma/region.hpp"
@@ -36,7 +38,7 @@ class Exposure {
                       const datatype::Datatype &type) NEEDS_ENGINE_LOCK;
   bool holds_both_ends(Range range) NEEDS_ENGINE_LOCK;
   RegionAnswer describe_region_at(std::int64_t offset) NEEDS_ENGINE_LOCK;
-  RouteReport report() const NEEDS_ENGINE_LOCK;
+  RouteReport report() NEEDS_ENGINE_LOCK;
 
  private:
   struct Slot {
@@ -44,14 +46,25 @@ class Exposure {
     std::uint64_t offset;
   };
 
+  /// Many attachments are detached before any origin asks about them, so a Region is made on first
+  /// use.
+  struct Attachment {
+    std::int64_t end;
+    Slot slot;
+    std::unique_ptr<Region> region{};
+  };
+  using Attachments = std::map<std::int64_t, Attachment, std::less<>,
+                               PoolAllocator<std::pair<const std::int64_t, Attachment>>>;
+
   Slot take_slot();
+  Region &region_of(Attachments::value_type &entry);
 
   std::uint64_t base_;
   bool may_adopt_;
   /// Origins keep pointers to records, so these blocks stay records while the window lives.
   std::vector<memory::SharedBlock> record_blocks_;
   std::vector<Slot> spare_slots_;
-  std::map<std::int64_t, Region> regions_;
+  Attachments regions_;
   /// Addresses attached with size 0, which may repeat and may lie within other regions.
   std::multiset<std::int64_t> empty_attachments_;
 };

@@ -21,8 +21,10 @@ class Region {
   Region(std::uint64_t base, Range range, RegionRecord &record, std::uint64_t record_offset,
          bool may_adopt);
 
+  /// Whether the user has asked for adoption as soon as memory is exposed.
+  static bool is_adopted_at_once();
+
   Range range() const { return range_; }
-  RegionRecord &record() const { return record_; }
   std::uint64_t record_offset() const { return record_offset_; }
   std::uint64_t serial() const { return serial_; }
   Mapped mapped() const;
@@ -32,11 +34,14 @@ class Region {
 
   /// Counts a transfer that a mapping would have spared, and adopts pages once that pays.
   void note_message(Range touched, std::int64_t bytes, bool starts_burst);
+  /// The same for transfers by cross-memory attach, of which this one stands for all.
+  void note_single_copies(Range touched, std::int64_t count, std::int64_t bytes);
   /// Adopts all of it if that is allowed, whatever it costs. Registered pages cannot be adopted.
   void adopt_now();
 
  private:
   Range chunks_under(Range touched) const;
+  void note_cost(Range touched, std::int64_t nanoseconds);
   void plan_adoption();
   void begin_plan(std::span<const Range> parts);
   bool take_step();
@@ -44,7 +49,6 @@ class Region {
 
   std::uint64_t base_;
   Range range_;
-  RegionRecord &record_;
   std::uint64_t record_offset_;
   std::uint64_t serial_;
   memory::Export export_;

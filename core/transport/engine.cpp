@@ -7,13 +7,14 @@
 namespace transom::transport {
 
 State *state = nullptr;
-alignas(cache_line) SpinLock engine_mutex;
+alignas(cache_line) constinit BiasedLock engine_mutex;
 
 State::State(bootstrap::Bootstrap &launcher)
     : launcher(launcher),
       rank(launcher.rank()),
       size(launcher.size()),
       table(size),
+      reach(size),
       host(launcher),
       host_keys(launcher, host.own_local_rank() == 0, job_spans_hosts()),
       job(join_job()),

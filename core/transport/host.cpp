@@ -68,6 +68,7 @@ void Host::join(bootstrap::Bootstrap &launcher) {
   mailboxes_ = Mailboxes(file_.get(), plan().local_ranks);
   memory::host_file::open(std::move(file_), plan(), own_local_rank_);
   own_mailbox_ = &mailboxes_[own_local_rank_];
+  if (members_.size() > 1) own_mailbox_->gate.install();
   meet();
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/biased_lock.hpp"
 #include "transport/connections.hpp"
 #include "transport/departures.hpp"
 #include "transport/engine.hpp"
@@ -36,6 +37,9 @@ class LatePart {
   std::atomic<Part *> part_{nullptr};
 };
 
+/// What is known of cross-memory attach to a rank.
+enum class Reach : std::uint8_t { untried, proven, denied };
+
 struct State {
   explicit State(bootstrap::Bootstrap &launcher);
 
@@ -47,6 +51,7 @@ struct State {
   int rank;
   int size;
   ProcessTable table;
+  std::vector<std::atomic<Reach>> reach;
   Host host;
   HostKeys host_keys;
   /// Null until this process has a peer on another host.
@@ -73,6 +78,6 @@ extern State *state;
 bool serve_channels() noexcept NEEDS_ENGINE_LOCK;
 
 /// In the library's own data, so that adopting the program's pages never moves it.
-extern SpinLock engine_mutex;
+extern BiasedLock engine_mutex;
 
 }  // namespace transom::transport
