@@ -290,10 +290,10 @@ def _constants(path: Path) -> tuple[Constant, ...]:
             category = line.strip("[]")
         elif line and not line.startswith("#"):
             rows.append((category, *line.split()))
-    values = {name: value for _, name, _, value in rows}
+    values = {name: value for _, name, _, value, *_ in rows}
     return tuple(
-        Constant(name, category, c_type, int(values.get(value, value), 0))
-        for category, name, c_type, value in rows
+        Constant(name, category, c_type, int(values.get(value, value), 0), *holds)
+        for category, name, c_type, value, *holds in rows
     )
 
 

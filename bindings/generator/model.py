@@ -288,6 +288,8 @@ class Constant:
     category: str
     c_type: str
     value: int
+    holds: str | None = None
+    """What the one value of a predefined datatype is, such as "real"."""
 
 
 @dataclass(frozen=True)

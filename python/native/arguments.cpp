@@ -70,12 +70,6 @@ RankRange to(py::handle object, const char *name) {
   return {range[0], range[1], range[2]};
 }
 
-py::tuple to_tuple(py::handle object, const char *name) {
-  PyObject *tuple = PySequence_Tuple(object.ptr());
-  if (tuple == nullptr) blame(name);
-  return py::reinterpret_steal<py::tuple>(tuple);
-}
-
 bool copy_integers(py::handle object, std::vector<std::int64_t> &integers) {
   Bytes bytes;
   const std::int64_t count = bytes.acquire_array(object, Access::read);

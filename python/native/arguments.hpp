@@ -70,7 +70,9 @@ template <std::signed_integral Value>
 }
 
 // A tuple of the items, which stays as it is whatever other threads do.
-py::tuple to_tuple(py::handle object, const char *name);
+inline py::tuple to_tuple(py::handle object, const char *name) {
+  return take(PySequence_Tuple(object.ptr()), name);
+}
 
 // Copies a NumPy array of 64-bit integers, and tells whether the object is one.
 bool copy_integers(py::handle object, std::vector<std::int64_t> &integers);

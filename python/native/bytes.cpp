@@ -1,7 +1,6 @@
 #include "bytes.hpp"
 
 #include "arguments.hpp"
-#include "memory.hpp"
 
 namespace transom::python {
 
@@ -71,7 +70,27 @@ bool holds_objects(std::string_view format) {
   return false;
 }
 
+int export_special_address(PyObject *self, Py_buffer *view, int flags) {
+  return PyBuffer_FillInfo(view, self, PyLong_AsVoidPtr(self), 0, 0, flags);
+}
+
 }  // namespace
+
+void add_special_address(py::module_ &module, const char *name, void *address,
+                         const char *type_name, const char *summary) {
+  PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void *>(export_special_address)},
+                         {Py_tp_doc, const_cast<char *>(summary)},
+                         {}};
+  PyType_Spec spec{type_name, 0, 0, Py_TPFLAGS_DEFAULT, slots};
+  const py::handle integer = reinterpret_cast<PyObject *>(&PyLong_Type);
+  const py::object type = take(PyType_FromSpecWithBases(&spec, integer.ptr()));
+  type.attr("__new__") = py::cpp_function(
+      [=](py::handle own) { return integer.attr("__new__")(own, std::uintptr_t(address)); });
+  for (const char *method : {"__repr__", "__reduce__"})
+    type.attr(method) = py::cpp_function([=] { return name; });
+  module.attr(type.attr("__name__")) = type;
+  module.attr(name) = type();
+}
 
 char Bytes::foreign_code(PyObject *scalar_type) {
   const std::string_view name = reinterpret_cast<PyTypeObject *>(scalar_type)->tp_name;
@@ -80,10 +99,13 @@ char Bytes::foreign_code(PyObject *scalar_type) {
 
 void Bytes::acquire(py::handle object, const char *name, Access access) {
   if (acquire_array(object, access) >= 0) return;
-  if (object.is_none()) {
+  const PyBufferProcs *exporter = Py_TYPE(object.ptr())->tp_as_buffer;
+  is_sentinel = exporter != nullptr && exporter->bf_getbuffer == export_special_address;
+  if (object.is_none() || is_sentinel) {
+    address = is_sentinel ? static_cast<char *>(PyLong_AsVoidPtr(object.ptr())) : nullptr;
     datatype = MPI_BYTE;
-  } else if (const Memory *memory = as_memory(object)) {
-    *this = *memory;
+  } else if (const Bytes *buffer = as_buffer(object)) {
+    *this = *buffer;
   } else if (PyObject_CheckBuffer(object.ptr()) != 0) {
     acquire_exported(object, name);
   } else if (py::hasattr(object, "__dlpack__")) {
@@ -101,8 +123,7 @@ void Bytes::acquire(py::handle object, const char *name, Access access) {
 }
 
 void Bytes::acquire_exported(py::handle object, const char *name) {
-  owner = py::reinterpret_steal<py::object>(PyMemoryView_FromObject(object.ptr()));
-  if (!owner) blame(name);
+  owner = take(PyMemoryView_FromObject(object.ptr()), name);
   const Py_buffer &view = *PyMemoryView_GET_BUFFER(owner.ptr());
   if (PyBuffer_IsContiguous(&view, 'A') == 0) {
     // Programs written for mpi4py catch the class that the exporter would have raised.

@@ -66,6 +66,15 @@ struct Bytes {
   friend py::tuple view_tensor(py::handle object, const char *name);
 };
 
+// The class MPI.buffer. `as_buffer` gives null for an object of another class.
+void add_buffer_class(py::module_ &module);
+py::object new_buffer(void *address, std::int64_t size, py::object owner);
+const Bytes *as_buffer(py::handle object);
+
+// MPI.BOTTOM or one of its kin: an integer of a class of its own, and an empty buffer.
+void add_special_address(py::module_ &module, const char *name, void *address,
+                         const char *type_name, const char *summary);
+
 // Of a writable DLPack array: a buffer, its items' code, its shape, and whether that is in C order.
 py::tuple view_tensor(py::handle object, const char *name);
 

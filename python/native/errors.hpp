@@ -28,8 +28,9 @@ inline void check(int error_code) {
   if (error_code != MPI_SUCCESS) fail_with_code(error_code);
 }
 
-// Owns the result of a CPython function, which is null if that raised.
-inline py::object take(PyObject *result) {
+// Owns the result of a CPython function, which is null if that raised, perhaps over an argument.
+inline py::object take(PyObject *result, const char *argument = nullptr) {
+  if (result == nullptr && argument != nullptr) blame(argument);
   if (result == nullptr) throw py::error_already_set();
   return py::reinterpret_steal<py::object>(result);
 }

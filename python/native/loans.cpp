@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "arguments.hpp"
-#include "memory.hpp"
 #include "support/views.hpp"
 
 namespace transom::python {

@@ -21,10 +21,9 @@ bool is_integer(py::handle object) {
 
 MPI_Datatype to_datatype(py::handle object, const char *name) {
   if (!PyUnicode_Check(object.ptr())) return to<MPI_Datatype>(object, name);
-  PyObject *datatype =
-      PyObject_CallMethod(family<MPI_Datatype>.type.ptr(), "fromcode", "O", object.ptr());
-  if (datatype == nullptr) blame(name);
-  return to<MPI_Datatype>(take(datatype), name);
+  PyObject *type = family<MPI_Datatype>.type.ptr();
+  return to<MPI_Datatype>(take(PyObject_CallMethod(type, "fromcode", "O", object.ptr()), name),
+                          name);
 }
 
 // A specification taken apart. What it leaves out is None.

@@ -2,7 +2,6 @@
 #include "exit.hpp"
 #include "indices.hpp"
 #include "loans.hpp"
-#include "memory.hpp"
 #include "requests.hpp"
 
 using namespace transom::python;
@@ -16,7 +15,7 @@ PYBIND11_MODULE(_native, module) {
   module.doc() = "The part of transom.MPI that is generated from the API description.";
   py::options options;
   options.disable_function_signatures();
-  add_memory_classes(module);
+  add_buffer_class(module);
   add_generated(module);
   GilUntilWait::install_hook();
 
@@ -31,8 +30,9 @@ PYBIND11_MODULE(_native, module) {
   module.def("call_back", [](const py::function &body) { return call_back([&] { body(); }); });
   module.def("pin", [](py::handle object) { object.inc_ref(); });
   module.def("unpin", [](py::handle object) { object.dec_ref(); });
-  module.def("status_address",
-             [](py::handle s) { return std::uintptr_t(to<MPI_Status *>(s, "self")); });
+  module.def("view_of_status", [](const py::object &status) {
+    return new_buffer(to<MPI_Status *>(status, "self"), sizeof(MPI_Status), status);
+  });
   module.def("abandon_request", [](py::handle request) {
     abandon_request(object_of(expect(request, family<MPI_Request>, "self")));
     collect_abandoned_requests();

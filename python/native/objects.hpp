@@ -69,6 +69,12 @@ class Updated {
   py::object shared_;
 };
 
+// An object that lives for one expression of the table of methods.
+struct Temporary {
+  const py::object object;
+  ~Temporary() noexcept(false) { object.attr("Free")(); }
+};
+
 // The base of all classes but Status.
 py::handle add_handle_class(py::module_ &module);
 

@@ -14,6 +14,6 @@ def emit(api: Api) -> dict[str, str]:
         owner.name: [plan(table, owner, entry) for entry in owner.entries] for owner in classes
     }
     return {
-        "methods.cpp": source(api, classes, calls),
-        "transom/_native.pyi": stub(api, classes, calls),
+        "methods.cpp": source(api, table, calls),
+        "transom/_native.pyi": stub(api, table, calls),
     }

@@ -2,7 +2,8 @@
 
 from .. import extents
 from ..model import Buffer, InPlace, Layout, Lifetime, Ranks
-from .call import Call, Given, python_expression, variable
+from .call import Call, Given, variable
+from .expressions import python_expression
 
 
 def loans(call: Call) -> str:

@@ -1,6 +1,5 @@
 """The pieces of one generated method, which each kind of argument adds to."""
 
-import ast
 from dataclasses import dataclass, field
 
 from ..model import Function, Parameter
@@ -51,9 +50,12 @@ class Call:
     """Objects that must outlive the operation."""
     sizes: list[str] = field(default_factory=list)
     """Of the buffers, in bytes."""
+    delegation: Result | None = None
+    """The result of a method that calls other methods, and no C function."""
 
     @property
     def function(self) -> Function:
+        assert self.entry.function, self.entry.name
         return self.entry.function
 
     @property
@@ -71,30 +73,3 @@ class Call:
 def variable(parameter: Parameter) -> str:
     """The suffix keeps it apart from keywords, macros and the runtime's names."""
     return f"{parameter.name}_value"
-
-
-def python_expression(text: str, keywords: list[Keyword]) -> str:
-    """C++ for an expression of the table: of arguments, constants and attributes of ``self``."""
-
-    def translate(node: ast.expr) -> str:
-        match node:
-            case ast.Name("self"):
-                return "self"
-            case ast.Name(name) if name in (keyword.name for keyword in keywords):
-                return f"{name}_given"
-            case ast.Name(name):
-                return f'{"this_module" if name.isupper() else "self"}.attr("{name}")'
-            case ast.Call(function, arguments):
-                return f"{translate(function)}({', '.join(map(translate, arguments))})"
-            case ast.Subscript(sequence, ast.Constant(index)):
-                return f"py::object({translate(sequence)})[py::int_({index!r})]"
-            case ast.BinOp(left, ast.Add(), right):
-                return f"py::object({translate(left)}) + {translate(right)}"
-            case ast.Compare(left, [ast.Eq() | ast.NotEq() as comparison], [right]):
-                method = "equal" if isinstance(comparison, ast.Eq) else "not_equal"
-                return f"py::bool_({translate(left)}.{method}({translate(right)}))"
-            case ast.List(items) | ast.Tuple(items):
-                return f"py::make_tuple({', '.join(map(translate, items))})"
-        raise ValueError(f"methods.txt: cannot translate {text!r}")
-
-    return f"py::object({translate(ast.parse(text, mode='eval').body)})"

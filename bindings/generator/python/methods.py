@@ -2,10 +2,11 @@
 
 from ..model import Function, Lifetime, Waits
 from .buffers import add_buffers, add_target, loans
-from .call import Call, Result, variable
-from .pickled import add_pickling
+from .call import Call, Given, Result, variable
+from .expressions import python_expression
+from .pickled import add_pickling, exchange_objects
 from .signatures import bind_arguments, is_whole_target
-from .table import Class, Entry, Table
+from .table import Class, Entry, Keyword, Table
 from .values import add_input, add_remaining
 
 # The chapters whose calls programs make in their inner loops.
@@ -33,6 +34,8 @@ _LOCK_FREE = (
 
 def is_timed(call: Call) -> bool:
     """Whether CPython calls it directly. The others go through pybind11, which takes longer."""
+    if call.delegation:
+        return True
     function = call.function
     return function.chapter in _TIMED_CHAPTERS or bool(function.buffers) or _is_inquiry(function)
 
@@ -67,8 +70,28 @@ def _keep_buffers(call: Call) -> None:
         call.on_success.append(f"{loans(call)}.{release}started);")
 
 
+def _delegation(call: Call) -> Result:
+    """Of a wrapper, or of a collective's form for objects."""
+    entry = call.entry
+    call.has_self = bool(call.owner.name)
+    if entry.expression:
+        call.keywords = list(entry.keywords or ())
+        return Result(python_expression(entry.expression, call.keywords), str(entry.result))
+    comm, root = call.function.communicator, call.function.root
+    assert comm
+    call.keywords = [Keyword("sendobj")]
+    add_input(call, Given(comm, Keyword("self"), "self"), is_self_checked=True)
+    if root:
+        call.keywords.append(Keyword("root", "0"))
+        add_input(call, Given(root, call.keywords[-1], "root_given"), is_self_checked=True)
+    return exchange_objects(call)
+
+
 def plan(table: Table, owner: Class, entry: Entry) -> Call:
     call = Call(owner, entry)
+    if entry.expression or (entry.is_variant and call.function.is_collective):
+        call.delegation = _delegation(call)
+        return call
     arguments = bind_arguments(table, call)
     function = call.function
     targets = [given for given in arguments if is_whole_target(function, given.parameter)]
@@ -92,6 +115,8 @@ def outputs(call: Call) -> list[Result]:
 
 
 def result_of(call: Call) -> Result:
+    if call.delegation:
+        return call.delegation
     function, returns, results = call.function, call.function.returns, outputs(call)
     if returns.is_handle:
         return Result('self.attr("fromhandle")(std::uintptr_t(returned))', "Self")
@@ -154,10 +179,13 @@ def _invocation(call: Call) -> list[str]:
 def definition(call: Call) -> str:
     parameters = ["[[maybe_unused]] py::handle self"] if call.owner.name else []
     parameters += [f"py::handle {keyword.name}_given" for keyword in call.keywords]
-    body = [*call.before, *_invocation(call), f"return {result_of(call).expression};"]
+    invocation = [] if call.delegation else _invocation(call)
+    body = [*call.before, *invocation, f"return {result_of(call).expression};"]
     # Compiling the others for size halves the time to build, and they are not short calls anyway.
-    function = call.function
-    is_hot = function.target or function.flags & {"shortcut", "inline"} or not function.parameters
+    function = call.entry.function
+    is_hot = function and (
+        function.target or function.flags & {"shortcut", "inline"} or not function.parameters
+    )
     return (
         f"[[gnu::{'always_inline' if is_hot else 'cold'}]] inline py::object "
         f"{call.symbol}({', '.join(parameters)}) {{\n"

@@ -4,10 +4,17 @@ import json
 
 from ..model import Api
 from .call import Call
-from .constants import constructors, integers, predefined, python_name
+from .constants import (
+    constructors,
+    datatype_kinds,
+    integers,
+    predefined,
+    python_name,
+    special_addresses,
+)
 from .methods import definition, is_timed
 from .properties import Accessors, resolve
-from .table import Class
+from .table import Class, Table
 
 _HEADERS = (
     "blocking",
@@ -55,8 +62,9 @@ def _docstring(call: Call, values: dict[str, int]) -> str:
             named.append(f"{keyword.name}={default}")
             default = str(values.get(default, "..."))
         literal.append(f"{keyword.name}={default}" if default else keyword.name)
-    text = f"{call.entry.name}({', '.join(literal)})\n--\n\n{call.summary}\n\n"
-    text += f"Calls {call.function.name}." + (f" Defaults: {', '.join(named)}." if named else "")
+    text = f"{call.entry.name}({', '.join(literal)})\n--\n\n{call.summary}"
+    text += "" if call.delegation else f"\n\nCalls {call.function.name}."
+    text += f" Defaults: {', '.join(named)}." if named else ""
     return _text(text)
 
 
@@ -175,10 +183,12 @@ def public_names(api: Api, classes: list[Class]) -> list[str]:
     functions = [e.name for owner in classes if not owner.name for e in owner.entries]
     functions += [alias for owner in classes if not owner.name for alias in owner.aliases]
     names = [*map(python_name, constants), *(owner.name for owner in classes), *functions, "buffer"]
+    names += [n for kind, c in special_addresses(api).items() for n in (kind, python_name(c))]
     return [name for name in names if name and not name.startswith("_")]
 
 
-def source(api: Api, classes: list[Class], calls: dict[str, list[Call]]) -> str:
+def source(api: Api, table: Table, calls: dict[str, list[Call]]) -> str:
+    classes = list(table.classes.values())
     named = [owner for owner in classes if owner.name]
     every_call = [call for owner in classes for call in calls[owner.name]]
     values = {python_name(constant): constant.value for constant in integers(api)}
@@ -195,11 +205,20 @@ def source(api: Api, classes: list[Class], calls: dict[str, list[Call]]) -> str:
         rows = "".join(_property_row(resolve(p, calls[owner.name])) for p in owner.properties)
         parts.append(f"PyGetSetDef {owner.name.lower()}_properties[] = {{\n{rows}  {{}}}};\n")
     integer_rows = ", ".join(f'{{"{name}", {value}}}' for name, value in values.items())
-    literals = {"__all__": public_names(api, classes), "constructors": constructors(api)}
+    literals = {
+        "__all__": public_names(api, classes),
+        "constructors": constructors(api),
+        "datatype_kinds": datatype_kinds(api),
+    }
     statements = [
         "this_module = module;",
         "const py::handle handle_class = add_handle_class(module);",
         *(line for owner in named for line in _class_statements(api, owner)),
+        *(
+            f'add_special_address(module, "{python_name(c)}", {c.name}, "transom.MPI.{kind}", '
+            f"{_text(table.addresses[python_name(c)])});"
+            for kind, c in special_addresses(api).items()
+        ),
         "if (PyModule_AddFunctions(module.ptr(), module_methods) != 0)",
         "  throw py::error_already_set();",
         *(_untimed_method(call, values) for call in every_call if not is_timed(call)),

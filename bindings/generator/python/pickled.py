@@ -1,6 +1,9 @@
-"""The lower-case forms of the calls that complete requests and claim messages."""
+"""The lower-case forms of the calls that complete requests, claim messages or move blocks."""
 
+from .. import extents
+from ..model import Blocks
 from .call import Call, Result, variable
+from .expressions import attribute
 
 
 def _needs_status(call: Call) -> str:
@@ -34,6 +37,31 @@ def _received_objects(call: Call) -> Result:
         return result
     annotation = result.annotation if result.annotation == "Any" else f"{result.annotation} | None"
     return Result(f"(flag_value != 0 ? {result.expression} : py::none())", annotation)
+
+
+def exchange_objects(call: Call) -> Result:
+    """A collective with an object for each block. Where there are several blocks, it is a list."""
+    function, name = call.function, call.function.name.removeprefix("MPI_")
+    sent, received = function.buffers
+    deals = sent.blocks is not Blocks.ONE
+    call.annotations["sendobj"] = "Iterable[Any] | None" if deals else "Any"
+
+    sends, receives = (extents.matters(function, b, call.value) for b in (sent, received))
+    objects = "py::object(py::make_tuple(sendobj_given))"
+    if deals:
+        objects = "py::reinterpret_borrow<py::object>(sendobj_given)"
+    arguments = [
+        *(attribute("self", method) for method in (name, f"{name}v")),
+        f"{sends} ? {objects} : py::object(py::none())",
+        *(extents.blocks(function, buffer, call.value) for buffer in (sent, received)),
+        *([call.value(function.root)] if function.root else []),
+    ]
+    exchange = attribute("self", "_exchange")
+    call.before.append(f"const py::object objects = {exchange}({', '.join(arguments)});")
+    result = Result("objects", "list[Any] | None" if function.root else "list[Any]")
+    if received.blocks is Blocks.ONE:
+        result = Result("py::object(objects[py::int_(0)])", "Any")
+    return Result(f"{receives} ? {result.expression} : py::object(py::none())", result.annotation)
 
 
 def add_pickling(call: Call) -> None:

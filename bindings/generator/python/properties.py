@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from .call import Call, python_expression
+from .call import Call
+from .expressions import python_expression
 from .methods import outputs, result_of
 from .table import Property
 

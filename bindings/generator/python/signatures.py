@@ -3,7 +3,8 @@
 import re
 
 from ..model import Function, Layout, Parameter
-from .call import Call, Given, python_expression
+from .call import Call, Given
+from .expressions import python_expression
 from .table import Keyword, Table
 
 _NOT_IN_PYTHON = ("argc", "argv", "varargs", "string_length")

@@ -6,12 +6,12 @@ from textwrap import indent
 
 from ..model import Api
 from .call import Call
-from .constants import integers, predefined, python_name
+from .constants import integers, predefined, python_name, special_addresses
 from .extensions import read_extensions
 from .methods import result_of
 from .module import public_names
 from .properties import resolve
-from .table import Class
+from .table import Class, Table
 
 _TEMPLATE = Path(__file__).with_name("native.pyi.in")
 
@@ -19,7 +19,8 @@ _TEMPLATE = Path(__file__).with_name("native.pyi.in")
 def _function(call: Call, alias: str | None = None) -> str:
     parameters = [("self" if call.has_self else "cls") + ", /"] if call.owner.name else []
     for keyword in call.keywords:
-        annotation, default = call.annotations.get(keyword.name, "Any"), keyword.default
+        annotation = keyword.annotation or call.annotations.get(keyword.name, "Any")
+        default = keyword.default
         if default and default.isidentifier() and default not in ("None", "False"):
             annotation, default = annotation + " | None" * default.islower(), "..."
         parameters.append(f"{keyword.name}: {annotation}" + (f" = {default}" if default else ""))
@@ -51,7 +52,17 @@ def _class(owner: Class, calls: list[Call], extensions: list[str]) -> str:
     return f"{head}\n{indent(''.join(members), '    ')}"
 
 
-def stub(api: Api, classes: list[Class], calls: dict[str, list[Call]]) -> str:
+def _special_address(name: str, kind: str, summary: str) -> str:
+    return (
+        f'@final\nclass {kind}(int):\n    """{summary}"""\n'
+        "    def __new__(cls) -> Self: ...\n"
+        "    def __buffer__(self, flags: int, /) -> memoryview: ...\n"
+        f"{name}: Final[{kind}]"
+    )
+
+
+def stub(api: Api, table: Table, calls: dict[str, list[Call]]) -> str:
+    classes = list(table.classes.values())
     constants = [f"{python_name(constant)}: Final[int]" for constant in integers(api)]
     constants += [
         f"{python_name(constant)}: Final[{owner.name}]"
@@ -59,10 +70,14 @@ def stub(api: Api, classes: list[Class], calls: dict[str, list[Call]]) -> str:
         for constant in predefined(api, owner.name)
     ]
     constants += [
-        f"{alias}: Final = {original}"
+        f"{alias}{': Final' * original.isupper()} = {original}"
         for owner in classes
         if not owner.name
         for alias, original in owner.aliases.items()
+    ]
+    constants += [
+        _special_address(python_name(constant), kind, table.addresses[python_name(constant)])
+        for kind, constant in special_addresses(api).items()
     ]
     extensions = read_extensions()
     return Template(_TEMPLATE.read_text(encoding="utf-8")).substitute(

@@ -15,6 +15,7 @@ _METHOD = re.compile(
     r"(?P<name>\w+)(?:\((?P<keywords>[^()]*)\))?(?: -> (?P<result>\w+))?(?: = (?P<function>\w+))?"
     r'(?: where (?P<computed>[^"]+?))?(?: "(?P<summary>.+)")?'
 )
+_WRAPPER = re.compile(r'(\w+)\(([^()]*)\) -> (.+?) := ([^"]+) "(.+)"')
 _ALIASES = re.compile(r"\w+=\w+(, \w+=\w+)*")
 _PROPERTY = re.compile(r'@(\w+)(?: ([^@:]+?)(?:: ([^"]+))? "(.+)")?')
 # Words that mpi4py puts in front of a function's name.
@@ -27,23 +28,28 @@ class Keyword:
 
     name: str
     default: str | None = None
+    annotation: str | None = None
+    """Needed only where it is not that of a C parameter."""
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str
-    function: Function
+    function: Function | None
+    """None for a wrapper, which has an expression instead."""
     keywords: tuple[Keyword, ...] | None = None
     """None means those of C, with the table's names and defaults."""
     result: str | None = None
     computed: dict[str, str] = field(default_factory=dict)
     """Expressions for the arguments that the caller does not give as they are."""
     summary: str | None = None
+    expression: str | None = None
 
     @property
     def is_variant(self) -> bool:
         """Whether it is a further method of its function, which still needs its usual one."""
-        return self.name[0].islower() and "c_only" not in self.function.flags
+        function = self.function
+        return not function or (self.name[0].islower() and "c_only" not in function.flags)
 
 
 @dataclass(frozen=True)
@@ -91,10 +97,17 @@ class Table:
     defaults: list[tuple[Keyword, ...]] = field(default_factory=list)
     """Each holds where its arguments follow each other."""
     excluded: dict[str, str] = field(default_factory=dict)
+    addresses: dict[str, str] = field(default_factory=dict)
+    """The summary of each special address's class."""
 
 
 def _keywords(text: str) -> tuple[Keyword, ...]:
-    return tuple(Keyword(*item.split("=", 1)) for item in text.split(", ") if item)
+    keywords = []
+    for item in filter(None, text.split(", ")):
+        declaration, _, default = item.partition("=")
+        name, _, annotation = declaration.partition(": ")
+        keywords.append(Keyword(name, default or None, annotation or None))
+    return tuple(keywords)
 
 
 def _find(functions: dict[str, Function], owner: Class, name: str) -> Function:
@@ -129,6 +142,11 @@ def _entry(line: str, owner: Class, functions: dict[str, Function]) -> Entry:
 def _add_methods(line: str, owner: Class, functions: dict[str, Function]) -> None:
     if _ALIASES.fullmatch(line):
         owner.aliases |= {alias.name: str(alias.default) for alias in _keywords(line)}
+    elif wrapper := _WRAPPER.fullmatch(line):
+        name, keywords, result, expression, summary = wrapper.groups()
+        owner.entries.append(
+            Entry(name, None, _keywords(keywords), result, summary=summary, expression=expression)
+        )
     elif line.endswith("*"):
         chosen = (f for f in functions.values() if fnmatchcase(f.name, f"MPI_{line}"))
         owner.entries += [Entry(f.name.removeprefix("MPI_"), f) for f in chosen]
@@ -157,9 +175,11 @@ def _default_class(table: Table, function: Function) -> Class:
 def _bind_the_rest(api: Api, table: Table) -> None:
     def bound() -> dict[str, Class]:
         owners = table.classes.values()
-        return {e.function.name: o for o in owners for e in o.entries if not e.is_variant}
+        usual = [(e.function, o) for o in owners for e in o.entries if not e.is_variant]
+        return {function.name: owner for function, owner in usual if function}
 
     listed, wrapped = bound(), hand_written()
+    wrapped |= {(o.name, e.name) for o in table.classes.values() for e in o.entries if e.expression}
     for function in unbound(api, listed, table.excluded):
         owner = listed.get(function.derived_from or "") or _default_class(table, function)
         name = function.name.split("_", 1)[1].lower().removeprefix(owner.prefixes[0])
@@ -183,6 +203,9 @@ def read_table(api: Api) -> Table:
             table.names |= {k.name: str(k.default) for k in _keywords(line)}
         elif section == ["defaults"]:
             table.defaults.append(_keywords(line))
+        elif section == ["addresses"]:
+            name, _, summary = line.partition(": ")
+            table.addresses[name] = summary
         elif section == ["excluded"]:
             patterns, _, reason = line.partition(": ")
             for pattern in patterns.split(", "):

@@ -267,6 +267,11 @@ def add_remaining(call: Call) -> None:
     if any(not p.is_input for p in function.of_kind("win")):  # which gives out its memory itself
         for address in function.of_kind("base_pointer"):
             del call.results[address.name]
+    elif function.of_kind("win") and (addresses := function.of_kind("base_pointer")):
+        size = function.parameter("size")
+        view = f"view_of_window(self, std::uintptr_t({variable(addresses[0])}), {variable(size)})"
+        call.results[size.name] = Result(view, "buffer")
+        del call.results[addresses[0].name]
     for address in function.of_kind("detached_pointer"):
         arguments = ", ".join(variable(p) for p in function.parameters if p.is_output)
         call.results = {

@@ -7,6 +7,7 @@ from .. import _library as _library
 from .._native import *
 from . import (  # noqa: F401 (each adds methods to the classes)
     _attributes,
+    _buffers,
     _communicators,
     _datatype,
     _errhandler,
@@ -19,15 +20,12 @@ from . import (  # noqa: F401 (each adds methods to the classes)
     _processes,
     _requests,
     _status,
-    _win,
 )
 from ._allocation import *
-from ._buffers import *
 from ._datarep import *
 from ._environment import *
 from ._environment import start as _start
 from ._exception import *
 from ._pickling import *
-from ._topologies import *
 
 _start()

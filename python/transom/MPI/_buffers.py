@@ -1,18 +1,12 @@
-"""Raw memory: ``buffer``, and the special addresses."""
+"""Raw memory: the methods of ``buffer``."""
 
 import ctypes
 import operator
 from typing import Any, ClassVar, SupportsIndex, overload
 
-from .. import _native
 from .._native import buffer
 from ..typing import Buffer
 from ._extending import extends
-
-__all__ = ["BOTTOM", "BUFFER_AUTOMATIC", "IN_PLACE", "memory"]
-__all__ += ["BottomType", "BufferAutomaticType", "InPlaceType"]
-
-memory = buffer
 
 
 @extends(buffer)
@@ -80,53 +74,5 @@ class _Buffer(buffer):
             memoryview(self)[item] = operator.index(value)  # type: ignore[arg-type]
         elif isinstance(value, int):
             ctypes.memset(self[item].address, bytes([value])[0], len(self[item]))
-        elif len(source := buffer(value)) == len(part := self[item]):
-            ctypes.memmove(part.address, source.address, len(part))
         else:
-            raise ValueError(f"cannot assign {len(source)} bytes to a slice of {len(part)}")
-
-
-class _SpecialAddress(_native.Memory):
-    _name: str
-    _address: int
-
-    def __init__(self) -> None:
-        super().__init__(self._address)
-
-    def __int__(self) -> int:
-        return self._address
-
-    def __bool__(self) -> bool:
-        return self._address != 0
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, int | _SpecialAddress) and int(other) == self._address
-
-    def __repr__(self) -> str:
-        return self._name
-
-    __hash__, __reduce__ = __int__, __repr__
-
-
-class BottomType(_SpecialAddress):
-    """The origin of absolute addresses."""
-
-    _name, _address = "BOTTOM", 0
-    __index__ = _SpecialAddress.__int__
-
-
-class InPlaceType(_SpecialAddress):
-    """Says that a collective's input is in its output buffer."""
-
-    _name, _address = "IN_PLACE", 1
-
-
-class BufferAutomaticType(_SpecialAddress):
-    """Lets MPI find the memory for buffered sends."""
-
-    _name, _address = "BUFFER_AUTOMATIC", 2
-
-
-BOTTOM = BottomType()
-IN_PLACE = InPlaceType()
-BUFFER_AUTOMATIC = vars(_native)["BUFFER_AUTOMATIC"] = BufferAutomaticType()  # a default there
+            memoryview(self[item])[:] = memoryview(buffer(value))  # which compares the lengths

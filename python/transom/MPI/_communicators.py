@@ -1,39 +1,15 @@
-"""Groups and communicators."""
+"""The kinds of communicator, and the neighbours in those with a topology."""
 
 from .. import _native
-from .._native import Comm, File, Group, Info, Request, Win
-from ..typing import Integers, Self
+from .._native import Cartcomm, Comm, Distgraphcomm, Graphcomm, Topocomm
 from ._extending import extends
 
 _BY_TOPOLOGY = {
     _native.UNDEFINED: _native.Intracomm,
-    _native.CART: _native.Cartcomm,
-    _native.GRAPH: _native.Graphcomm,
-    _native.DIST_GRAPH: _native.Distgraphcomm,
+    _native.CART: Cartcomm,
+    _native.GRAPH: Graphcomm,
+    _native.DIST_GRAPH: Distgraphcomm,
 }
-
-
-@extends(Group)
-class _Group(Group):
-    def Translate_ranks(
-        self, ranks: Integers | None = None, group: Group | None = None
-    ) -> list[int]:
-        """Gives the ranks that these members, or all, have in ``group`` or in ``COMM_WORLD``."""
-        other = _native.COMM_WORLD.Get_group() if group is None else group
-        try:
-            return self._translate_ranks(range(self.size) if ranks is None else ranks, other)
-        finally:
-            if group is None:
-                other.Free()
-
-
-@extends(Win, File)
-class _HasGroup(Win):
-    def _rank_and_size(self) -> tuple[int, int]:
-        group = self.Get_group()
-        answer = group.rank, group.size
-        group.Free()
-        return answer
 
 
 @extends(Comm)
@@ -45,14 +21,26 @@ class _Comm(Comm):
             return Comm
         return _native.Intercomm if self.is_inter else _BY_TOPOLOGY[self.topology]
 
-    def Dup(self, info: Info | None = None) -> Self:
-        """Makes a communicator of the same processes, with its own context."""
-        return self.Clone() if info is None else self.Dup_with_info(info)
 
-    def Idup(self, info: Info | None = None) -> tuple[Self, Request]:
-        """Starts to duplicate the communicator."""
-        return self._idup() if info is None else self.Idup_with_info(info)
+@extends(Topocomm)
+class _Topocomm(Topocomm):
+    @property
+    def inoutedges(self) -> tuple[list[int], list[int]]:
+        """The ranks that this process receives from, and those that it sends to."""
+        if self.topology == _native.DIST_GRAPH:
+            return Distgraphcomm(self).Get_dist_neighbors()[:2]
+        if self.topology == _native.GRAPH:
+            ranks = Graphcomm(self).neighbors
+        else:
+            grid = Cartcomm(self)
+            ranks = [rank for axis in range(grid.ndim) for rank in grid.Shift(axis, 1)]
+        return ranks, list(ranks)
 
-    def Is_intra(self) -> bool:
-        """Tells whether it has one group, not two."""
-        return not self.is_inter
+
+@extends(Distgraphcomm)
+class _Distgraphcomm(Distgraphcomm):
+    def Get_dist_neighbors(self) -> tuple[list[int], list[int], tuple[list[int], list[int]] | None]:
+        """Gives the sources, the destinations, and the weights of both if there are any."""
+        indegree, outdegree, is_weighted = self.Get_dist_neighbors_count()
+        sources, incoming, destinations, outgoing = self._dist_graph_neighbors(indegree, outdegree)
+        return sources, destinations, (incoming, outgoing) if is_weighted else None

@@ -6,19 +6,19 @@ from typing import Any
 from .. import _native
 from .._native import Datatype, Handle, constructors
 from ._extending import extends
-from ._type_codes import BY_CODE, code_of, kind_of
+from ._type_codes import BY_CODE, code_of
 
 _F90_KINDS = {"F90_INTEGER": "i", "F90_REAL": "f", "F90_COMPLEX": "c"}
 
 
-def _parameters(layout: str, integers: list[int], addresses: list[int], large: list[int]) -> Any:
+def _parameters(layout: str, integers: Any, addresses: Any, large: Any, types: Any) -> Any:
     """The generator's ``constructors`` explains the layout."""
-    ordinary = iter(integers + addresses)
+    ordinary, datatypes = iter(integers + addresses), iter(types)
     wide = iter(large) if large else ordinary
     parameters: dict[str, Any] = {}
     for word in layout.split():
-        values = ordinary if word.isupper() else wide
-        parameters[word.lstrip("*").lower()] = (
+        values = datatypes if word.endswith(":") else ordinary if word.isupper() else wide
+        parameters[word.strip("*:").lower()] = (
             list(islice(values, parameters["n"])) if word.startswith("*") else next(values)
         )
     parameters.pop("n", None)
@@ -70,15 +70,8 @@ class _Datatype(Datatype):
         combiner, layout = constructors[self.combiner]
         if combiner == "NAMED":
             return self, combiner, {}
-        integers, addresses, large, datatypes = self.Get_contents()
-        parameters = _parameters(layout, integers, addresses, large)
-        if combiner == "STRUCT":
-            parameters["datatypes"] = datatypes
-        elif combiner == "VALUE_INDEX":
-            parameters["value"], parameters["index"] = datatypes
-        elif datatypes:
-            return datatypes[0], combiner, parameters
-        return _native.DATATYPE_NULL, combiner, parameters
+        parameters = _parameters(layout, *self.Get_contents())
+        return parameters.pop("oldtype", _native.DATATYPE_NULL), combiner, parameters
 
     def __reduce__(self) -> str | tuple[Any, ...]:
         return Handle.__reduce__(self) if self._is_predefined() else (_build, (_describe(self),))
@@ -97,7 +90,7 @@ class _Datatype(Datatype):
             result = original._code_and_kind()
             original.free()
             return result
-        kind = kind_of(self._predefined_name() or "") or _F90_KINDS.get(combiner)
+        kind = _native.datatype_kinds.get(self.handle) or _F90_KINDS.get(combiner)
         return kind and code_of(self, kind), kind
 
     def tocode(self) -> str:

@@ -19,6 +19,7 @@ class Exception(RuntimeError):
         self._text = text
 
     def __int__(self) -> int:
+        """Gives the code."""
         return int(self.args[0])
 
     def __bool__(self) -> bool:
@@ -37,19 +38,15 @@ class Exception(RuntimeError):
         return f"MPI.Exception({int(self)})"
 
     def __str__(self) -> str:
-        return self.Get_error_string()
+        """Gives the explanation."""
+        return self._text or _native.Get_error_string(int(self))
 
-    def Get_error_code(self) -> int:
-        """Gives the code."""
-        return int(self)
+    Get_error_code = __int__
+    Get_error_string = __str__
 
     def Get_error_class(self) -> int:
         """Gives the class, such as ``ERR_RMA_RANGE``."""
         return _native.Get_error_class(int(self))
-
-    def Get_error_string(self) -> str:
-        """Gives the explanation."""
-        return self._text or _native.Get_error_string(int(self))
 
     @property
     def error_code(self) -> int:

@@ -16,10 +16,6 @@ def is_running() -> bool:
     return os.getpid() == _process and _native.Is_initialized() and not _native.Is_finalized()
 
 
-def _has_peers() -> bool:
-    return is_running() and _native.COMM_WORLD.Get_size() > 1
-
-
 def flush_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError, ValueError, AttributeError):
@@ -34,7 +30,7 @@ def abort_on_uncaught_exception() -> None:
             report(kind, error, trace)
         finally:
             is_interactive = sys.flags.inspect or hasattr(sys, "ps1")
-            if _has_peers() and not is_interactive:
+            if is_running() and _native.COMM_WORLD.size > 1 and not is_interactive:
                 flush_output()
                 is_interrupt = issubclass(kind, KeyboardInterrupt)
                 _native.COMM_WORLD.Abort(128 + signal.SIGINT if is_interrupt else 1)

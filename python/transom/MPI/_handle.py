@@ -16,10 +16,6 @@ CONSTANTS: dict[str, Any] = {n: v for n, v in vars(_native).items() if isinstanc
 
 @extends(Handle)
 class _Handle(Handle):
-    def tohandle(self) -> int:
-        """Gives the C handle."""
-        return self.handle
-
     @classmethod
     def fromhandle(cls, handle: int) -> Self:
         """Wraps a C handle, which the new object does not own, in the class that fits it."""

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from .._native import ANY_SOURCE, ANY_TAG, PROC_NULL, Comm, Message, Request, Status, buffer
 from .._options import rc
-from ..typing import Buffer, BufSpec
+from ..typing import Buffer
 from ._extending import extends
 from ._pickling import Codec
 
@@ -18,10 +18,6 @@ def _giving_object(request: Request, data: buffer, codec: Codec) -> Request:
 @extends(Comm)
 class _Comm(Comm):
     _codec: ClassVar[Any] = Codec()
-
-    def _outgoing(self, obj: Any, dest: int) -> BufSpec:
-        message: BufSpec = None if dest == PROC_NULL else self._codec.outgoing(obj)
-        return message
 
     def recv(
         self,
@@ -69,10 +65,6 @@ class _Comm(Comm):
 class _Message(Message):
     def _expect(self, comm: Comm, status: Status) -> None:
         self._kept = buffer.allocate(status.count), comm._codec
-
-    def recv(self, status: Status | None = None) -> Any:
-        """Receives the object."""
-        return self.irecv().wait(status)
 
     def irecv(self) -> Request:
         """Starts to receive the object."""

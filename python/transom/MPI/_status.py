@@ -3,21 +3,13 @@
 from array import array
 from typing import Any
 
-from .._native import F_STATUS_SIZE, Status, buffer, status_address
+from .._native import F_STATUS_SIZE, Status
 from ..typing import Self
 from ._extending import extends
 
 
 @extends(Status)
 class _Status(Status):
-    def tomemory(self) -> memoryview:
-        """Views the C structure as integers."""
-        return buffer._over(status_address(self), 4 * F_STATUS_SIZE, self).cast("i")
-
-    def py2f(self) -> list[int]:
-        """Gives the Fortran status, whose layout is the same."""
-        return self.tomemory().tolist()
-
     @classmethod
     def f2py(cls, arg: list[int]) -> Self:
         """Copies a Fortran status."""

@@ -23,24 +23,6 @@ BY_CODE: dict[str, Datatype] = {
 _SYNONYMS = {"F": "Zf", "D": "Zd", "G": "Zg", "c": "S s 1s", "w": "U 1w", "p": "n", "L": "N P"}
 BY_CODE |= {word: BY_CODE[code] for code, words in _SYNONYMS.items() for word in words.split()}
 
-# The first row with a word that is in a datatype's name gives its kind. Pairs have none.
-_KIND_BY_WORD = (
-    (("TWO", "FLOAT_INT", "DOUBLE_INT", "SHORT_INT"), None),
-    (("BOOL", "LOGICAL"), "b"),
-    (("COMPLEX",), "c"),
-    (("FLOAT", "DOUBLE", "REAL"), "f"),
-    (("UNSIGNED", "UINT", "BYTE", "PACKED"), "u"),
-    (("SIGNED", "SHORT", "INT", "LONG", "OFFSET", "COUNT"), "i"),
-    (("WCHAR",), "U"),
-    (("CHAR",), "S"),
-)
-
-
-def kind_of(name: str) -> str | None:
-    """Of a predefined datatype, by its name in Python."""
-    kinds = (kind for words, kind in _KIND_BY_WORD if any(word in name for word in words))
-    return None if name == "LONG_INT" else next(kinds, None)
-
 
 def code_of(datatype: Datatype, kind: str) -> str | None:
     """The letter of the datatype itself, or else of the first one like it."""

@@ -87,6 +87,26 @@ def test_a_python_operator_outlives_its_handle():
     assert str(result[0]) == "".join(str(i + 1) for i in everyone)
 
 
+def test_objects_move_along_edges_that_go_one_way():
+    sources, destinations = ([], list(range(1, comm.size))) if comm.rank == 0 else ([0], [])
+    with freeing(comm.Create_dist_graph_adjacent(sources, destinations)) as star:
+        assert star.degrees == (len(sources), len(destinations))
+        assert star.neighbor_allgather("all") == ["all"] * len(sources)
+        assert star.neighbor_alltoall(destinations) == [comm.rank] * len(sources)
+        with pytest.raises(ValueError, match=f"expected {len(destinations)} items"):
+            star.neighbor_alltoall([*destinations, "spare"])
+
+
+def test_special_addresses_are_integers_that_pickle_by_name():
+    for address, name in enumerate(["BOTTOM", "IN_PLACE", "BUFFER_AUTOMATIC"]):
+        special = getattr(MPI, name)
+        assert special == type(special)() == address
+        assert (repr(special), len(memoryview(special))) == (name, 0)
+        assert MPI.pickle.loads(MPI.pickle.dumps(special)) is special
+    with pytest.raises(TypeError, match="expected a buffer"):
+        comm.Send(0, MPI.PROC_NULL)
+
+
 def test_object_collectives():
     root = ranks - 1
     assert comm.bcast({"a": rank}, root) == {"a": root}
