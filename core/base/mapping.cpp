@@ -45,12 +45,4 @@ void Mapping::share(int file, std::uint64_t offset) {
   map(data_, size_, MAP_SHARED | MAP_FIXED, file, offset);
 }
 
-bool Mapping::move_over(void *address) {
-  if (mremap(data_, size_, size_, MREMAP_MAYMOVE | MREMAP_FIXED, address) == MAP_FAILED) {
-    return false;
-  }
-  size_ = 0;
-  return true;
-}
-
 }  // namespace transom

@@ -52,8 +52,6 @@ class Mapping {
 
   /// Replaces the pages with those of a file, at the same address.
   void share(int file, std::uint64_t offset);
-  /// Moves the pages over those at an address, which then owns them.
-  bool move_over(void *address);
 
   std::byte *data() const { return data_; }
   std::uint64_t size() const { return size_; }

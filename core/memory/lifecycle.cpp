@@ -32,12 +32,10 @@ void stop() {
 std::string describe_adoption_support() {
   start();
   const host_file::Plan plan{1, 0};
-  const char *refusal = "the limit on file size, ulimit -f, is finite";
-  if (host_file::can_hold_adopted_pages()) {
-    host_file::open(host_file::create(plan), plan, 0);
-    refusal = prepare_to_adopt();
-    stop();
-  }
+  // A limit on file size may forbid even this file, and is a refusal by itself.
+  if (host_file::can_hold_adopted_pages()) host_file::open(host_file::create(plan), plan, 0);
+  const char *refusal = prepare_to_adopt();
+  stop();
   return refusal == nullptr ? "yes" : text("no: ", refusal);
 }
 

@@ -178,7 +178,6 @@ void forget(Ledger &ledger, const Piece &piece) {
 }
 
 void discard(Ledger &ledger, Pages range) {
-  reconcile(ledger, range);
   ledger.for_each_piece_in(range, [&](const Piece &piece) {
     bool stays_shared = piece.origin == Piece::Origin::alloc_mem;
     ledger.exports.for_each_over(piece.pages, [&](const Export &exported, Pages) {

@@ -22,6 +22,7 @@ void reconcile(Ledger &ledger, Pages range);
 void forget(Ledger &ledger, const Piece &piece);
 
 /// Puts the empty twins in the place of the pieces in a range, whose pages the program discards.
+/// The range must have been reconciled.
 void discard(Ledger &ledger, Pages range);
 
 }  // namespace transom::memory

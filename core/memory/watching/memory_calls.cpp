@@ -5,6 +5,8 @@
 #include <sys/ioctl.h>
 #include <sys/shm.h>
 
+#include <algorithm>
+
 #include "memory/adoption/fork.hpp"
 #include "memory/adoption/give_back.hpp"
 #include "memory/adoption/swap.hpp"
@@ -22,20 +24,17 @@ Pages pages_named(std::uint64_t address, std::uint64_t size) {
   return is_valid ? Pages::under(address, size) : Pages{};
 }
 
-enum class Effect { keeps_pages, replaces_pages, replaces_first_range };
+using Ranges = std::initializer_list<Pages>;
 
+/// The call concerns the pieces in `ranges`, and puts other pages in those that are `replaced`.
 /// Most calls concern no piece. They share the lock, which keeps their pages from being adopted
 /// meanwhile.
-long intercept(const SystemCall &call, std::initializer_list<Pages> ranges, Effect effect,
+long intercept(const SystemCall &call, Ranges ranges, Ranges replaced,
                FunctionRef<long(Ledger &)> on_pieces) {
   const auto prepare = [&](const Ledger &ledger) {
-    bool has_pieces = false;
-    if (effect == Effect::replaces_first_range) ledger.invalidate_watches(*ranges.begin());
-    for (const Pages range : ranges) {
-      if (effect == Effect::replaces_pages) ledger.invalidate_watches(range);
-      has_pieces = has_pieces || ledger.first_piece_in(range);
-    }
-    return has_pieces;
+    for (const Pages range : replaced) ledger.invalidate_watches(range);
+    return std::ranges::any_of(
+        ranges, [&](Pages range) { return ledger.first_piece_in(range).has_value(); });
   };
   if (const LedgerLock ledger(LedgerLock::Mode::shared); !prepare(*ledger)) return call.run();
   const LedgerLock ledger;
@@ -45,21 +44,20 @@ long intercept(const SystemCall &call, std::initializer_list<Pages> ranges, Effe
 
 /// For a call that unmaps the range, or maps something else there.
 long replace(const SystemCall &call, Pages range) {
-  return intercept(call, {range}, Effect::replaces_pages,
+  return intercept(call, {range}, {range},
                    [&](Ledger &ledger) { return replace_pieces(ledger, call, range); });
 }
 
 long map_over(const SystemCall &call, Pages range) {
   if ((call.arguments[3] & MAP_ANONYMOUS) == 0) return replace(call, range);
   const auto edges = edges_around(range);
-  return intercept(
-      call, {range, edges[0], edges[1]}, Effect::replaces_first_range, [&](Ledger &ledger) {
-        const long result = replace_pieces(ledger, call, range);
-        if (ledger.first_piece_in(edges[0]) || ledger.first_piece_in(edges[1])) {
-          pause_program(ledger, [&](StoppedThreads) { introduce_twins(ledger, range); });
-        }
-        return result;
-      });
+  return intercept(call, {range, edges[0], edges[1]}, {range}, [&](Ledger &ledger) {
+    const long result = replace_pieces(ledger, call, range);
+    if (ledger.first_piece_in(edges[0]) || ledger.first_piece_in(edges[1])) {
+      pause_program(ledger, [&](StoppedThreads) { introduce_twins(ledger, range); });
+    }
+    return result;
+  });
 }
 
 /// Makes a call part by part, as the kernel does. It ends at the first error, but madvise goes on
@@ -94,8 +92,8 @@ bool acts_on_pages(long advice) {
 
 long advise(const SystemCall &call, Pages range) {
   const long advice = static_cast<int>(call.arguments[2]);
-  const Effect effect = discards_pages(advice) ? Effect::replaces_pages : Effect::keeps_pages;
-  return intercept(call, {range}, effect, [&](Ledger &ledger) {
+  const Pages discarded = discards_pages(advice) ? range : Pages{};
+  return intercept(call, {range}, {discarded}, [&](Ledger &ledger) {
     return call_in_parts(ledger, call, range, [&](Piece &piece) -> long {
       if (acts_on_pages(advice)) return call.run_on(piece.pages);
       if (discards_pages(advice) && advice != advice_dontneed_locked && is_locked(piece.pages)) {
@@ -111,10 +109,11 @@ long advise(const SystemCall &call, Pages range) {
 
 /// For a call that gives a property to the shared mapping and its twin alike.
 long set_property(const SystemCall &call, Pages range) {
-  return intercept(call, {range}, Effect::keeps_pages, [&](Ledger &ledger) {
+  return intercept(call, {range}, {}, [&](Ledger &ledger) {
     return call_in_parts(ledger, call, range, [&](Piece &piece) -> long {
       if (const long result = call.run_on(piece.pages)) return result;
       call.run_on(piece.twin());
+      // reconcile() takes the recorded protection for the twin's.
       if (call.number != SYS_mbind) {
         piece.protection =
             static_cast<int>(call.arguments[2]) & (PROT_READ | PROT_WRITE | PROT_EXEC);
@@ -127,7 +126,7 @@ long set_property(const SystemCall &call, Pages range) {
 
 /// A locked twin would be resident, and count against the limit, so the ledger remembers instead.
 long set_lock(const SystemCall &call, Pages range) {
-  return intercept(call, {range}, Effect::keeps_pages, [&](Ledger &ledger) {
+  return intercept(call, {range}, {}, [&](Ledger &ledger) {
     const long result = call.run();
     const bool is_on_fault = call.number == SYS_mlock2 && (call.arguments[2] & MLOCK_ONFAULT) != 0;
     ledger.for_each_piece_in(range, [&](Piece piece) {
@@ -141,7 +140,7 @@ long set_lock(const SystemCall &call, Pages range) {
 }
 
 long lock_all(const SystemCall &call) {
-  return intercept(call, {all_pages}, Effect::keeps_pages, [&](Ledger &ledger) {
+  return intercept(call, {all_pages}, {}, [&](Ledger &ledger) {
     const long result = call.run();
     ledger.for_each_piece_in(all_pages, empty_twin);
     return result;
@@ -150,7 +149,7 @@ long lock_all(const SystemCall &call) {
 
 /// For a call that only the private mapping can answer.
 long vacate_for(const SystemCall &call, Pages range) {
-  return intercept(call, {range}, Effect::keeps_pages, [&](Ledger &ledger) {
+  return intercept(call, {range}, {}, [&](Ledger &ledger) {
     vacate(ledger, range, "the pages were given back for a call that needs private ones");
     return call.run();
   });
@@ -182,12 +181,12 @@ long detach_segment(const SystemCall &call) {
 long remap(const SystemCall &call, Pages range) {
   if (call.arguments[1] == 0) {
     // That asks for a second mapping of the same pages, which only shared ones can have.
-    return intercept(call, {pages_named(call.arguments[0], 1)}, Effect::keeps_pages,
+    return intercept(call, {pages_named(call.arguments[0], 1)}, {},
                      [](Ledger &) -> long { return -EINVAL; });
   }
   const bool is_fixed = (call.arguments[3] & MREMAP_FIXED) != 0;
   const Pages destination = is_fixed ? pages_named(call.arguments[4], call.arguments[2]) : Pages{};
-  return intercept(call, {range, destination}, Effect::replaces_pages,
+  return intercept(call, {range, destination}, {range, destination},
                    [&](Ledger &ledger) { return remap_pieces(ledger, call, range, destination); });
 }
 

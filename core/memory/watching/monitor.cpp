@@ -101,6 +101,7 @@ void serve_events(Ledger &ledger) {
     }
     const Pages range{message.arg.remove.start, message.arg.remove.end};
     if (message.event == UFFD_EVENT_REMOVE) {
+      reconcile(ledger, range);
       discard(ledger, range);
     } else {
       last_unmapped = range;

@@ -128,6 +128,21 @@ SCENARIO(stores_follow_raw_discards, PROMISE) {
   munmap(memory, PAGES * PAGE);
 }
 
+SCENARIO(a_raw_call_undoes_a_hooked_protection, PROMISE) {
+  long *memory = map_longs(PAGE);
+  int ends[2];
+  MPI_Win win = expose(memory, PAGE);
+  CHECK(heat(win, PAGE) && pipe(ends) == 0);
+  CHECK(mprotect(memory, PAGE, PROT_NONE) == 0);
+  CHECK(raw_call(SYS_mprotect, (long)memory, PAGE, PROT_READ | PROT_WRITE, 0, 0) == 0);
+  CHECK(madvise(memory, PAGE, MADV_DONTNEED) == 0);
+  CHECK_EQUAL(write(ends[1], memory, 1), 1);
+  conceal(&win);
+  munmap(memory, PAGE);
+  close(ends[0]);
+  close(ends[1]);
+}
+
 SCENARIO(raw_protection_outlasts_a_discard, PROMISE) {
   long *memory = map_longs(PAGE);
   int ends[2];
