@@ -3,7 +3,6 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <map>
 
@@ -15,45 +14,28 @@
 namespace transom::processes {
 namespace {
 
-// A name is "transom-SOCKET/SECRETS", and then perhaps "/TCP_PORT/ADDRESS,ADDRESS".
+using Stage = Handshake::Stage;
+
+// A name is "transom-SOCKET/SECRET", and then perhaps "/TCP_PORT/ADDRESS,ADDRESS".
 constexpr std::string_view name_prefix = "transom-";
-constexpr std::size_t secret_digits = 32;
-constexpr std::size_t most_addresses = 12;
-/// Callers speak as soon as they connect, so only strangers pile up.
+/// Programs built for MPICH have no room for more.
+constexpr std::size_t longest_name = 255;
+/// Callers speak as soon as they can, so only strangers pile up.
 constexpr std::size_t most_silent_callers = 32;
+/// Past the deadline, for a handshake that has begun. Otherwise a short timeout would admit nobody.
+constexpr std::chrono::milliseconds grace{500};
+constexpr std::chrono::milliseconds nap_between_turns{10};
 
-bool say(const FileDescriptor &connection, std::string_view bytes) {
-  return send(connection.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
-}
+bool has_passed(Deadline deadline) { return deadline && Clock::now() >= *deadline; }
 
-/// Reads towards the length of a secret. False if the connection has ended.
-bool read_secret(const FileDescriptor &connection, std::string &received) {
-  std::array<char, secret_digits> buffer{};
-  const ssize_t length =
-      recv(connection.get(), buffer.data(), secret_digits - received.size(), MSG_DONTWAIT);
-  if (length > 0) received.append(buffer.data(), length);
-  return length > 0 || (length < 0 && (errno == EAGAIN || errno == EINTR));
-}
+bool has_ended(const Handshake &call) { return call.stage() == Stage::failed; }
+bool is_answered(const Handshake &call) { return call.stage() == Stage::awaiting_proof; }
 
-/// Takes as long for any guess.
-bool is_secret(std::string_view guess, std::string_view secret) {
-  int difference = 0;
-  for (std::size_t at = 0; at < secret_digits; ++at) difference |= guess[at] ^ secret[at];
-  return difference == 0;
-}
-
-struct Attempt {
-  FileDescriptor connection;
-  bool is_tcp = false;
-  bool has_spoken = false;
-  std::string received{};
-};
-
-std::vector<Attempt> begin_calls(const std::vector<std::string_view> &fields) {
-  std::vector<Attempt> attempts;
+std::vector<Handshake> begin_calls(const std::vector<std::string_view> &fields) {
+  std::vector<Handshake> calls;
   if (FileDescriptor local = connect_to(fields[0], SOCK_STREAM)) {
     if (!is_same_user(local)) fail(ErrorClass::port, "the port belongs to another user");
-    attempts.push_back({std::move(local)});
+    calls.emplace_back(Handshake::Role::caller, std::move(local), false);
   } else if (fields.size() == 2) {
     fail(ErrorClass::port,
          "the port is closed, or it is on another machine and its owner runs without "
@@ -61,10 +43,45 @@ std::vector<Attempt> begin_calls(const std::vector<std::string_view> &fields) {
   } else {
     for (const std::string_view address : split(fields[3], ",")) {
       FileDescriptor connection = tcp::call(std::string(address), std::string(fields[2]));
-      if (connection) attempts.push_back({std::move(connection), true});
+      if (connection) calls.emplace_back(Handshake::Role::caller, std::move(connection), true);
     }
   }
-  return attempts;
+  return calls;
+}
+
+[[noreturn]] void fail_as_too_late() {
+  fail(ErrorClass::port,
+       "nobody accepted in time; the info key 'timeout' or TRANSOM_CONNECT_TIMEOUT gives more");
+}
+
+/// All addresses are tried at once, since some may lead nowhere, or to another machine.
+Handshake find_owner(const std::vector<std::string_view> &fields, Deadline deadline) {
+  for (std::vector<Handshake> calls = begin_calls(fields); !calls.empty();) {
+    std::vector<pollfd> wanted;
+    wanted.reserve(calls.size());
+    for (const Handshake &call : calls) wanted.push_back(call.awaited());
+    if (!await_events(wanted, deadline, "for the port's owner to accept")) fail_as_too_late();
+    for (std::size_t at = 0; at < calls.size(); ++at) {
+      Handshake &call = calls[at];
+      if (wanted[at].revents == 0) continue;
+      // An address such as a container bridge's may lead back to this machine, where any user may
+      // listen, and a port would refuse the call.
+      const bool is_new = call.is_tcp() && call.stage() == Stage::challenging;
+      is_new &&tcp::is_from_this_machine(call.connection()) ? call.give_up()
+                                                            : call.advance(fields[1]);
+      if (call.stage() == Stage::proven) return std::move(call);
+    }
+    std::erase_if(calls, has_ended);
+  }
+  fail(ErrorClass::port, "the port has been closed, is out of reach, or has refused this name");
+}
+
+/// The owner is in accept(), or has hung up on leaving it, so this needs no deadline.
+bool is_admitted(const FileDescriptor &connection) {
+  pollfd wanted{connection.get(), POLLIN, 0};
+  await_events({&wanted, 1}, std::nullopt, "for the port's owner to admit it");
+  char verdict = 0;
+  return recv(connection.get(), &verdict, 1, MSG_DONTWAIT) == 1;
 }
 
 struct OpenPorts {
@@ -91,9 +108,9 @@ std::shared_ptr<Port> find_port(std::string_view name) {
 }  // namespace
 
 Port::Port(PortOptions options)
-    : secrets_(random_digits(2 * secret_digits)), name_(text(name_prefix, random_digits(24))) {
+    : secret_(random_digits(secret_digits)), name_(text(name_prefix, random_digits(24))) {
   local_listener_ = listen_at(name_, SOCK_STREAM | SOCK_NONBLOCK);
-  name_ += text('/', secrets_);
+  name_ += text('/', secret_);
   if (!options.serves_other_machines && options.ip_address.empty() && options.ip_port.empty() &&
       static_cast<settings::Ports>(settings::ports.value()) != settings::Ports::network &&
       !transport::has_other_machines()) {
@@ -104,8 +121,10 @@ Port::Port(PortOptions options)
   if (addresses.empty()) return;
   tcp_listener_ = tcp::listen_on(options.ip_address, options.ip_port);
   name_ += text('/', options.ip_port);
-  for (std::size_t at = 0; at < std::min(addresses.size(), most_addresses); ++at) {
-    name_ += text(at == 0 ? '/' : ',', addresses[at]);
+  char separator = '/';
+  for (const std::string &address : addresses) {
+    if (name_.size() + 1 + address.size() > longest_name) continue;
+    name_ += text(std::exchange(separator, ','), address);
   }
 }
 
@@ -118,44 +137,50 @@ void Port::take_call(const FileDescriptor &listener) {
     return;
   if (!is_local) tcp::tune(connection);
   if (callers_.size() == most_silent_callers) callers_.pop_front();
-  callers_.push_back({std::move(connection)});
+  callers_.emplace_back(Handshake::Role::port, std::move(connection), !is_local);
 }
 
-/// Takes the caller's connection away unless it has more to say, and returns it if it is accepted.
-FileDescriptor Port::hear(Caller &caller) const {
-  const bool is_open = read_secret(caller.connection, caller.received);
-  if (is_open && caller.received.size() < secret_digits) return {};
-  FileDescriptor connection = std::move(caller.connection);
-  if (!is_open || !is_secret(caller.received, secrets_) ||
-      !say(connection, std::string_view(secrets_).substr(secret_digits))) {
-    return {};
-  }
-  pollfd wanted{connection.get(), POLLIN, 0};
-  await_events({&wanted, 1}, std::nullopt, "for a caller to confirm");
-  char confirmation = 0;
-  if (recv(connection.get(), &confirmation, 1, MSG_DONTWAIT) != 1) return {};
-  return connection;
-}
-
-FileDescriptor Port::accept(Deadline deadline, int alarm, std::string_view subject) {
-  const std::lock_guard guard(mutex_);
-  for (;;) {
+FileDescriptor Port::await_caller(Deadline deadline, int alarm, std::string_view subject) {
+  const Deadline last_moment = deadline ? Deadline(*deadline + grace) : std::nullopt;
+  while (!has_passed(last_moment)) {
     std::vector<pollfd> wanted{
         {alarm, POLLIN, 0}, {local_listener_.get(), POLLIN, 0}, {tcp_listener_.get(), POLLIN, 0}};
-    for (const Caller &caller : callers_) wanted.push_back({caller.connection.get(), POLLIN, 0});
-    if (!is_closed_ && (!await_events(wanted, deadline, subject) || wanted[0].revents != 0))
-      return {};
-    if (is_closed_) fail(ErrorClass::port, "another thread has closed the port");
+    for (const Handshake &caller : callers_) wanted.push_back(caller.awaited());
+    const Deadline limit = std::ranges::any_of(callers_, is_answered) ? last_moment : deadline;
+    if (is_closed_ || !await_events(wanted, limit, subject) || wanted[0].revents != 0 || is_closed_)
+      break;
 
     FileDescriptor bridge;
     for (std::size_t at = 0; at < callers_.size() && !bridge; ++at) {
-      if (wanted[3 + at].revents != 0) bridge = hear(callers_[at]);
+      if (wanted[3 + at].revents != 0) callers_[at].advance(secret_);
+      if (callers_[at].stage() == Stage::proven) bridge = callers_[at].conclude(secret_);
     }
-    std::erase_if(callers_, [](const Caller &caller) { return !caller.connection; });
+    std::erase_if(callers_, has_ended);
     if (bridge) return bridge;
     if (wanted[1].revents != 0) take_call(local_listener_);
     if (wanted[2].revents != 0) take_call(tcp_listener_);
   }
+  return {};
+}
+
+FileDescriptor Port::accept(Deadline deadline, int alarm, std::string_view subject) {
+  std::unique_lock turn(mutex_, std::defer_lock);
+  while (!turn.try_lock()) {
+    if (has_passed(deadline)) return {};
+    await_events({}, Clock::now() + nap_between_turns, subject);
+  }
+  // These may be past giving up, and must not wait for the next accept().
+  const auto hang_up = [&] { std::erase_if(callers_, is_answered); };
+  FileDescriptor bridge;
+  try {
+    bridge = await_caller(deadline, alarm, subject);
+  } catch (...) {
+    hang_up();
+    throw;
+  }
+  hang_up();
+  if (!bridge && is_closed_) fail(ErrorClass::port, "another thread has closed the port");
+  return bridge;
 }
 
 void Port::close() {
@@ -169,42 +194,15 @@ FileDescriptor call_port(std::string_view name, Deadline deadline) {
   const std::string tidy_name = normalised(name);
   const std::vector<std::string_view> fields = split(tidy_name, "/");
   if (!tidy_name.starts_with(name_prefix) || (fields.size() != 2 && fields.size() != 4) ||
-      fields[1].size() != 2 * secret_digits) {
+      fields[1].size() != secret_digits) {
     fail(ErrorClass::port, "'", name.substr(0, name.find('/')),
          "' is not a whole name that MPI_Open_port has given");
   }
-  // All addresses are tried at once, since some may lead nowhere, or to another machine.
-  for (std::vector<Attempt> attempts = begin_calls(fields); !attempts.empty();) {
-    std::vector<pollfd> wanted;
-    wanted.reserve(attempts.size());
-    for (const Attempt &each : attempts) {
-      wanted.push_back(
-          {each.connection.get(), static_cast<short>(each.has_spoken ? POLLIN : POLLOUT), 0});
-    }
-    if (!await_events(wanted, deadline, "for the port's owner to accept")) {
-      fail(ErrorClass::port,
-           "nobody accepted in time; the info key 'timeout' or TRANSOM_CONNECT_TIMEOUT gives more");
-    }
-    for (std::size_t at = 0; at < attempts.size(); ++at) {
-      auto &[connection, is_tcp, has_spoken, received] = attempts[at];
-      if (wanted[at].revents == 0) continue;
-      // An address such as a container bridge's may lead back to this machine. A port would refuse
-      // that call, and another user who listens there must not hear the secret.
-      if (is_tcp && !has_spoken && tcp::is_from_this_machine(connection)) {
-        connection = {};
-        continue;
-      }
-      const bool is_open = std::exchange(has_spoken, true)
-                               ? read_secret(connection, received)
-                               : say(connection, fields[1].substr(0, secret_digits));
-      if (is_open && received.size() < secret_digits) continue;
-      FileDescriptor finished = std::move(connection);
-      if (is_open && is_secret(received, fields[1].substr(secret_digits)) && say(finished, "+"))
-        return finished;
-    }
-    std::erase_if(attempts, [](const Attempt &each) { return !each.connection; });
-  }
-  fail(ErrorClass::port, "the port has been closed, is out of reach, or has refused this name");
+  do {
+    FileDescriptor bridge = find_owner(fields, deadline).conclude(fields[1]);
+    if (bridge && is_admitted(bridge)) return bridge;
+  } while (!has_passed(deadline));
+  fail_as_too_late();
 }
 
 std::string open_port(PortOptions options) {

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "processes/bridge.hpp"
+#include "processes/handshake.hpp"
 
-// A port is a Unix socket, and a TCP socket too if other machines may call. Its name holds two
-// secrets. A caller sends the first, the port answers with the second, and the caller confirms, so
-// a caller that has given up is never accepted.
+// A port is a Unix socket, and a TCP socket too if other machines may call. Its name holds the
+// secret of its handshakes.
 namespace transom::processes {
 
 struct PortOptions {
@@ -29,22 +29,17 @@ class Port {
   void close();
 
  private:
-  struct Caller {
-    FileDescriptor connection;
-    std::string received{};
-  };
-
   void take_call(const FileDescriptor &listener);
-  FileDescriptor hear(Caller &caller) const;
+  FileDescriptor await_caller(Deadline deadline, int alarm, std::string_view subject);
 
-  std::string secrets_;
+  std::string secret_;
   std::string name_;
   FileDescriptor local_listener_;
   FileDescriptor tcp_listener_;
   std::atomic<bool> is_closed_{false};
   /// Held for all of accept().
   std::mutex mutex_;
-  std::deque<Caller> callers_;
+  std::deque<Handshake> callers_;
 };
 
 /// Returns the bridge once the port's owner has accepted.

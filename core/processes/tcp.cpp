@@ -48,6 +48,8 @@ struct Spelling {
     if (address.starts_with(version4_in_version6)) address.erase(0, version4_in_version6.size());
   }
 
+  std::string whole() const { return text(address, ' ', number); }
+
   std::string address;
   std::string number;
 };
@@ -121,6 +123,14 @@ bool is_from_this_machine(const FileDescriptor &connection) {
   return caller.starts_with("127.") || caller == "::1" ||
          caller == end_of(connection, getsockname).address ||
          std::ranges::count(own_addresses(), caller) != 0;
+}
+
+std::string near_end(const FileDescriptor &connection) {
+  return end_of(connection, getsockname).whole();
+}
+
+std::string far_end(const FileDescriptor &connection) {
+  return end_of(connection, getpeername).whole();
 }
 
 }  // namespace transom::processes::tcp

@@ -19,5 +19,8 @@ FileDescriptor call(const std::string &address, const std::string &number);
 /// For a new connection at either end.
 void tune(const FileDescriptor &connection);
 bool is_from_this_machine(const FileDescriptor &connection);
+/// An address and a number, spelt as the other end spells them.
+std::string near_end(const FileDescriptor &connection);
+std::string far_end(const FileDescriptor &connection);
 
 }  // namespace transom::processes::tcp

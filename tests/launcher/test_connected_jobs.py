@@ -132,3 +132,18 @@ def test_a_port_stays_off_the_network_and_admits_only_its_user():
             assert "the port belongs to another user" in stranger.stderr
         assert run(PROGRAM, "connect", "count", variables={"PORT": port}).returncode == 0
         assert server.communicate(timeout=PATIENCE)[0] == b"2 ranks, 2 here\n"
+
+
+def test_a_ports_name_holds_whole_addresses_in_255_bytes():
+    isolated = ("unshare", "--map-root-user", "--net", "sh", "-ec")
+    link = "ip link add near up type veth peer name far"
+    if run(*isolated, link).returncode != 0:
+        pytest.skip("needs a network namespace with a veth pair")
+    addresses = [f"fd00:1111:2222:3333:4444:5555:6666:{1000 + number}" for number in range(12)]
+    steps = [link, *(f"ip address add {address} dev near" for address in addresses)]
+    script = "; ".join([*steps, f"exec {PROGRAM} accept"])
+    with running(*isolated, script, TRANSOM_PORTS="network") as server:
+        name = read_lines(server.stdout, 1)[0].split()[1]
+    named = name.rsplit("/", 1)[1].split(",")
+    assert len(name) <= 255
+    assert len(named) == 4 and set(named) < set(addresses)

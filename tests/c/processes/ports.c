@@ -1,5 +1,7 @@
 #include <netinet/in.h>
+#include <pthread.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "children.h"
@@ -101,7 +103,7 @@ SCENARIO(a_listener_on_this_machine_hears_no_secret, ONCE | PROMISE) {
   CHECK(bind(listener, (struct sockaddr *)&address, length) == 0 && listen(listener, 1) == 0);
   CHECK(getsockname(listener, (struct sockaddr *)&address, &length) == 0);
   char port[MPI_MAX_PORT_NAME], heard = 0;
-  snprintf(port, sizeof port, "transom-absent/%064d/%d/127.0.0.1", 0, ntohs(address.sin_port));
+  snprintf(port, sizeof port, "transom-absent/%032d/%d/127.0.0.1", 0, ntohs(address.sin_port));
   MPI_Comm alone, inter;
   MPI_Comm_dup(MPI_COMM_SELF, &alone);
   MPI_Comm_set_errhandler(alone, MPI_ERRORS_RETURN);
@@ -114,6 +116,93 @@ SCENARIO(a_listener_on_this_machine_hears_no_secret, ONCE | PROMISE) {
   close(call);
   close(listener);
   MPI_Info_free(&info);
+  MPI_Comm_free(&alone);
+}
+
+static int accept_within(const char *port, const char *seconds, MPI_Comm alone, MPI_Comm *inter) {
+  MPI_Info info;
+  MPI_Info_create(&info);
+  MPI_Info_set(info, "timeout", seconds);
+  const int outcome = MPI_Comm_accept(port, info, 0, alone, inter);
+  MPI_Info_free(&info);
+  return outcome;
+}
+
+static MPI_Comm alone_with_errors_returned(void) {
+  MPI_Comm alone;
+  MPI_Comm_dup(MPI_COMM_SELF, &alone);
+  MPI_Comm_set_errhandler(alone, MPI_ERRORS_RETURN);
+  return alone;
+}
+
+/* Goes as far as the port's answer, as a caller does that is then stopped. */
+static int begin_a_call(const char *port) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  memcpy(&address.sun_path[1], port, strcspn(port, "/"));
+  const int call = socket(AF_UNIX, SOCK_STREAM, 0);
+  CHECK(connect(call, (struct sockaddr *)&address, sizeof address) == 0);
+  CHECK_EQUAL(write(call, (char[32]){0}, 32), 32);
+  return call;
+}
+
+SCENARIO(a_stopped_caller_does_not_hold_up_accept, ONCE | PROMISE) {
+  char port[MPI_MAX_PORT_NAME], answer[100];
+  MPI_Comm alone = alone_with_errors_returned(), inter;
+  MPI_Open_port(MPI_INFO_NULL, port);
+  const int call = begin_a_call(port);
+  do {
+    CHECK_CAUSE(accept_within(port, "0.05", alone, &inter), MPI_ERR_PORT, "nobody connected");
+  } while (recv(call, answer, sizeof answer, MSG_DONTWAIT) <= 0);
+  CHECK_EQUAL(recv(call, answer, sizeof answer, MSG_DONTWAIT), 0);
+  close(call);
+  MPI_Close_port(port);
+  MPI_Comm_free(&alone);
+}
+
+struct Waiter {
+  char port[MPI_MAX_PORT_NAME];
+  MPI_Comm alone;
+};
+
+static void *accept_until_closed(void *argument) {
+  struct Waiter *waiter = argument;
+  MPI_Comm inter;
+  CHECK_CAUSE(accept_within(waiter->port, "0", waiter->alone, &inter), MPI_ERR_PORT, "closed");
+  return NULL;
+}
+
+SCENARIO(a_timeout_holds_while_another_thread_accepts, ONCE | PROMISE) {
+  struct Waiter waiter = {.alone = alone_with_errors_returned()};
+  MPI_Comm alone = alone_with_errors_returned(), inter;
+  pthread_t thread;
+  char answer;
+  MPI_Open_port(MPI_INFO_NULL, waiter.port);
+  CHECK(pthread_create(&thread, NULL, accept_until_closed, &waiter) == 0);
+  const int call = begin_a_call(waiter.port);
+  CHECK_EQUAL(read(call, &answer, 1), 1);
+  CHECK_CAUSE(accept_within(waiter.port, "0.05", alone, &inter), MPI_ERR_PORT, "nobody connected");
+  MPI_Close_port(waiter.port);
+  pthread_join(thread, NULL);
+  close(call);
+  MPI_Comm_free(&waiter.alone);
+  MPI_Comm_free(&alone);
+}
+
+SCENARIO(a_server_that_polls_admits_every_caller, ONCE | PROMISE) {
+  enum { ROUNDS = 5 };
+  char port[MPI_MAX_PORT_NAME];
+  MPI_Comm alone = alone_with_errors_returned(), inter;
+  if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);
+  MPI_Bcast(port, sizeof port, MPI_CHAR, 0, comm);
+  for (int left = ROUNDS * (rank == 0 ? ranks - 1 : 1); left > 0; left--) {
+    if (rank == 0) {
+      while (accept_within(port, "0.000001", alone, &inter) != MPI_SUCCESS) continue;
+    } else {
+      CHECK_EQUAL(MPI_Comm_connect(port, MPI_INFO_NULL, 0, alone, &inter), MPI_SUCCESS);
+    }
+    MPI_Comm_disconnect(&inter);
+  }
+  if (rank == 0) MPI_Close_port(port);
   MPI_Comm_free(&alone);
 }
 
