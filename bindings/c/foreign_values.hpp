@@ -17,4 +17,18 @@ constexpr int unescaped(int value) {
 /// Added to a predefined handle of the standard ABI that was given to a function of another.
 inline constexpr std::uintptr_t misplaced_handle = std::uintptr_t{1} << 62;
 
+/// Takes the place of a spawn's error codes, whose number only the root's arguments tell.
+struct SpawnSummary {
+  std::int64_t count = 0;
+  int code = 0;
+
+  /// An odd address, which no array of int has.
+  int *as_codes() { return reinterpret_cast<int *>(reinterpret_cast<std::uintptr_t>(this) + 1); }
+  /// Null for real codes.
+  static SpawnSummary *behind(int *codes) {
+    const auto address = reinterpret_cast<std::uintptr_t>(codes);
+    return address % 2 != 0 ? reinterpret_cast<SpawnSummary *>(address - 1) : nullptr;
+  }
+};
+
 }  // namespace transom::shim

@@ -1,8 +1,7 @@
 #include "foreign/bound_functions.hpp"
 
-#include <cstring>
+#include <array>
 #include <mutex>
-#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -11,8 +10,12 @@ namespace {
 
 constexpr std::size_t most_functions = 1024;
 
+/// An argument's register, whichever integer or pointer it holds, or none.
+using Word = void *;
+using Caller = int(Procedure *, Word, Word, Word, Word, Word, Word);
+
 struct Bound {
-  Caller *caller;
+  Procedure *caller;
   Procedure *function;
 };
 
@@ -20,30 +23,24 @@ std::mutex mutex;
 /// An entry is written once, before its trampoline is handed out.
 std::array<Bound, most_functions> bindings;
 
-[[gnu::noinline]] void call_bound(void *a, void *b, void *c, void *d, std::size_t index) {
-  bindings[index].caller(bindings[index].function, a, b, c, d);
+[[gnu::noinline]] int call_bound(Word a, Word b, Word c, Word d, Word e, Word f,
+                                 const Bound &binding) {
+  return reinterpret_cast<Caller *>(binding.caller)(binding.function, a, b, c, d, e, f);
 }
 
 template <std::size_t index>
-void trampoline(void *a, void *b, void *c, void *d) {
-  call_bound(a, b, c, d, index);
+int trampoline(Word a, Word b, Word c, Word d, Word e, Word f) {
+  return call_bound(a, b, c, d, e, f, bindings[index]);
 }
 
 template <std::size_t... indices>
 constexpr auto trampolines_for(std::index_sequence<indices...>) {
-  return std::array<void (*)(void *, void *, void *, void *), most_functions>{
-      trampoline<indices>...};
+  return std::array<decltype(&trampoline<0>), most_functions>{trampoline<indices>...};
 }
-
-struct ByBytes {
-  bool operator()(const Callbacks &a, const Callbacks &b) const {
-    return std::memcmp(&a, &b, sizeof a) < 0;
-  }
-};
 
 }  // namespace
 
-Procedure *bind_function(Caller *caller, Procedure *function) {
+Procedure *bind_function(Procedure *caller, Procedure *function) {
   static constexpr auto trampolines = trampolines_for(std::make_index_sequence<most_functions>());
   if (function == nullptr) return nullptr;
   const std::lock_guard lock(mutex);
@@ -55,15 +52,8 @@ Procedure *bind_function(Caller *caller, Procedure *function) {
     }
   }
   throw std::length_error(
-      "a program built for another MPI can use 1024 different functions as reductions and error "
-      "handlers: rebuild it with Transom's mpicc");
-}
-
-Callbacks *kept(const Callbacks &callbacks) {
-  // Never destroyed, since a program may call MPI from its own exit handlers.
-  static auto &states = *new std::set<Callbacks, ByBytes>;
-  const std::lock_guard lock(mutex);
-  return const_cast<Callbacks *>(&*states.insert(callbacks).first);
+      "a program built for another MPI can use 1024 different functions as callbacks: rebuild it "
+      "with Transom's mpicc");
 }
 
 }  // namespace transom::foreign

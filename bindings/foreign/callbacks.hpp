@@ -15,7 +15,7 @@ void call_reduction(Procedure *function, void *in, void *inout, void *length, vo
 }
 
 template <class Kind, class Foreign>
-void call_errhandler(Procedure *function, void *owner, void *standard_code, void *, void *) {
+void call_errhandler(Procedure *function, void *owner, void *standard_code) {
   auto handle = Kind::template out<Foreign>(*static_cast<typename Kind::Standard *>(owner));
   int &code = *static_cast<int *>(standard_code);
   const int given = ErrorCode::out(code);
@@ -25,91 +25,43 @@ void call_errhandler(Procedure *function, void *owner, void *standard_code, void
   if (result != given) code = ErrorCode::in(result);
 }
 
-template <class Foreign>
-Foreign handle_out(MPI_Comm handle) {
-  return Comm::out<Foreign>(handle);
-}
-template <class Foreign>
-Foreign handle_out(MPI_Datatype handle) {
-  return Datatype::out<Foreign>(handle);
-}
-template <class Foreign>
-Foreign handle_out(MPI_Win handle) {
-  return Win::out<Foreign>(handle);
-}
-
-template <int index, class... Arguments>
-int call_procedure(void *state, Arguments... arguments) {
-  Procedure *procedure = static_cast<Callbacks *>(state)->procedures[index];
-  return ErrorCode::in(reinterpret_cast<int (*)(Arguments...)>(procedure)(arguments...));
+template <class Foreign, class Argument>
+auto argument_out(Argument argument) {
+  if constexpr (std::is_same_v<Argument, MPI_Comm>) {
+    return Comm::out<Foreign>(argument);
+  } else if constexpr (std::is_same_v<Argument, MPI_Datatype>) {
+    return Datatype::out<Foreign>(argument);
+  } else if constexpr (std::is_same_v<Argument, MPI_Win>) {
+    return Win::out<Foreign>(argument);
+  } else {
+    return argument;
+  }
 }
 
-inline void *extra_state_of(void *state) { return static_cast<Callbacks *>(state)->extra_state; }
+template <class... Arguments>
+int call_procedure(Procedure *function, Arguments... arguments) {
+  return ErrorCode::in(reinterpret_cast<int (*)(Arguments...)>(function)(arguments...));
+}
 
-/// `call` has the type `Function`, and calls the procedure at `index` in its state.
-template <class Function, class Foreign, int index>
+/// For a callback of the type `Function`, which returns an error code.
+template <class Function, class Foreign>
 struct Relay;
 
-/// Copies an attribute.
-template <class Owner, class Foreign, int index>
-struct Relay<int(Owner, int, void *, void *, void *, int *), Foreign, index> {
-  static int call(Owner owner, int keyval, void *state, void *in, void *out, int *flag) {
-    return call_procedure<index>(state, handle_out<Foreign>(owner), keyval, extra_state_of(state),
-                                 in, out, flag);
+template <class Foreign, class... Arguments>
+struct Relay<int(Arguments...), Foreign> {
+  static int call(Procedure *function, Arguments... arguments) {
+    return call_procedure(function, argument_out<Foreign>(arguments)...);
   }
 };
 
-/// Deletes an attribute.
-template <class Owner, class Foreign, int index>
-struct Relay<int(Owner, int, void *, void *), Foreign, index> {
-  static int call(Owner owner, int keyval, void *value, void *state) {
-    return call_procedure<index>(state, handle_out<Foreign>(owner), keyval, value,
-                                 extra_state_of(state));
-  }
-};
-
-template <class Foreign, int index>
-struct Relay<MPI_Grequest_query_function, Foreign, index> {
-  static int call(void *state, MPI_Status *status) {
+template <class Foreign>
+struct Relay<MPI_Grequest_query_function, Foreign> {
+  static int call(Procedure *function, void *state, MPI_Status *status) {
     StatusFields fields{};
     Status::store(fields, *status);
-    const int outcome = call_procedure<index>(state, extra_state_of(state), &fields);
+    const int outcome = call_procedure(function, state, &fields);
     *status = Status::in(fields);
     return outcome;
-  }
-};
-
-template <class Foreign, int index>
-struct Relay<MPI_Grequest_free_function, Foreign, index> {
-  static int call(void *state) {
-    const int outcome = call_procedure<index>(state, extra_state_of(state));
-    delete static_cast<Callbacks *>(state);
-    return outcome;
-  }
-};
-
-template <class Foreign, int index>
-struct Relay<MPI_Grequest_cancel_function, Foreign, index> {
-  static int call(void *state, int is_complete) {
-    return call_procedure<index>(state, extra_state_of(state), is_complete);
-  }
-};
-
-/// Converts to or from a data representation.
-template <class Count, class Foreign, int index>
-struct Relay<int(void *, MPI_Datatype, Count, void *, MPI_Offset, void *), Foreign, index> {
-  static int call(void *own, MPI_Datatype datatype, Count count, void *in_file, MPI_Offset position,
-                  void *state) {
-    return call_procedure<index>(state, own, handle_out<Foreign>(datatype), count, in_file,
-                                 position, extra_state_of(state));
-  }
-};
-
-template <class Foreign, int index>
-struct Relay<MPI_Datarep_extent_function, Foreign, index> {
-  static int call(MPI_Datatype datatype, MPI_Aint *extent, void *state) {
-    return call_procedure<index>(state, handle_out<Foreign>(datatype), extent,
-                                 extra_state_of(state));
   }
 };
 

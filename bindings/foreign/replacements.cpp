@@ -35,6 +35,18 @@ int standard_version(int *major, int *minor) {
   return MPI_SUCCESS;
 }
 
+int comm_info(MPI_Comm comm, MPI_Info *info) {
+  const int outcome = MPI_Comm_get_info(comm, info);
+  int count = 0;
+  if (outcome == MPI_SUCCESS) PMPI_Info_get_nkeys(*info, &count);
+  while (count-- > 0) {
+    std::array<char, MPI_MAX_INFO_KEY + 1> key{};
+    PMPI_Info_get_nthkey(*info, count, key.data());
+    if (std::strlen(key.data()) >= max_info_key) PMPI_Info_delete(*info, key.data());
+  }
+  return outcome;
+}
+
 int error_class(int code, int *result) {
   if (!is_own_error(code) || result == nullptr) return MPI_Error_class(code, result);
   *result = code;

@@ -10,6 +10,9 @@ int abi_version(int *major, int *minor);
 /// The version in the other MPI's header.
 int standard_version(int *major, int *minor);
 
+/// Leaves out the keys that are too long for the other ABI, which could not be looked up.
+int comm_info(MPI_Comm comm, MPI_Info *info);
+
 // These also know the error classes of the other MPI's extensions.
 int error_class(int code, int *result);
 int error_string(int code, char *string, int *length);

@@ -1,7 +1,7 @@
 #include "foreign/values.hpp"
 
-#include <atomic>
-#include <numeric>
+#include <mutex>
+#include <set>
 #include <stdexcept>
 
 #include "c/requests/status.hpp"
@@ -13,10 +13,13 @@ namespace {
 /// Codes that neither ABI knows come from callbacks, and must return to the program unchanged.
 constexpr int unknown_codes = INT_MIN;
 
-/// An attribute is the address of an int, which must last.
+/// An attribute is the address of an int, which must last, and which any thread may be reading.
 const int *lasting(int value) {
-  static constexpr std::array small{-4, -3, -2, -1, 0, 1, 2, 3, 4};
-  return &small.at(value - small.front());
+  static std::mutex mutex;
+  // Never destroyed, since a program may call MPI from its own exit handlers.
+  static auto &values = *new std::set<int>;
+  const std::lock_guard lock(mutex);
+  return &*values.insert(value).first;
 }
 
 int raise(const char *function, int error_class, const char *cause) {
@@ -60,12 +63,11 @@ void Status::store(StatusFields &to, const MPI_Status &status) {
   ErrorCode::store(to.error, status.MPI_ERROR);
   const MPI_Count bytes = shim::status_bytes(status);
   const bool is_cancelled = shim::is_status_cancelled(status);
-  if (bytes != shim::status_bytes(unwritten) || is_cancelled) to.set(bytes, is_cancelled);
+  if (!std::ranges::equal(status.MPI_internal, unwritten.MPI_internal)) to.set(bytes, is_cancelled);
 }
 
 void give_attribute(int standard_keyval, void *result) {
   const int *&value = *static_cast<const int **>(result);
-  static int last_used_code = 0;
   switch (standard_keyval) {
     case MPI_HOST:
     case MPI_IO:
@@ -78,8 +80,7 @@ void give_attribute(int standard_keyval, void *result) {
       value = lasting(WinModel::out(*value));
       break;
     case MPI_LASTUSEDCODE:
-      std::atomic_ref<int>{last_used_code} = ErrorCode::out(*value);
-      value = &last_used_code;
+      value = lasting(ErrorCode::out(*value));
       break;
     default:
       break;
@@ -106,14 +107,6 @@ void give_contents(MPI_Datatype datatype, int *integers) {
 void give_detached(void *result) {
   void *&buffer = *static_cast<void **>(result);
   if (buffer == MPI_BUFFER_AUTOMATIC) buffer = reinterpret_cast<void *>(buffer_automatic);
-}
-
-void give_codes(int *codes, MPI_Count count) {
-  for (MPI_Count i = 0; codes != nullptr && i < count; ++i) codes[i] = ErrorCode::out(codes[i]);
-}
-
-MPI_Count sum_of(const int *values, int count) {
-  return values != nullptr && count > 0 ? std::accumulate(values, values + count, MPI_Count{0}) : 0;
 }
 
 void give_string(const char *string, char *to, int capacity, int *length) {

@@ -22,7 +22,8 @@ struct ErrorCode : Integer<ErrorCode> {
 
 struct Status {
   using Standard = MPI_Status;
-  static constexpr MPI_Status unwritten{INT_MIN, INT_MIN, INT_MIN, {-1, -1}};
+  /// The last number tells it from a program's status whose count happens to be -1.
+  static constexpr MPI_Status unwritten{INT_MIN, INT_MIN, INT_MIN, {-1, -1, 0, -1}};
 
   static MPI_Status in(const StatusFields &status);
   static void store(StatusFields &to, const MPI_Status &status);
@@ -32,6 +33,23 @@ template <class Fields>
 Fields *status_or_null(Fields *status) {
   return reinterpret_cast<std::intptr_t>(status) == status_ignore ? nullptr : status;
 }
+
+/// Stands in for a spawn's error codes until the call has returned.
+class SpawnCodes {
+ public:
+  explicit SpawnCodes(int *codes) : codes_(codes) {}
+  SpawnCodes(const SpawnCodes &) = delete;
+  SpawnCodes &operator=(const SpawnCodes &) = delete;
+  ~SpawnCodes() {
+    if (codes_ != nullptr) std::fill_n(codes_, summary_.count, ErrorCode::out(summary_.code));
+  }
+
+  operator int *() { return summary_.as_codes(); }
+
+ private:
+  int *codes_;
+  shim::SpawnSummary summary_;
+};
 
 struct ViewStart {
   static MPI_Offset in(MPI_Offset start) {
@@ -69,8 +87,6 @@ void give_attribute(int standard_keyval, void *result);
 void give_contents(MPI_Datatype datatype, int *integers);
 void give_detached(void *result);
 
-void give_codes(int *codes, MPI_Count count);
-MPI_Count sum_of(const int *values, int count);
 /// Cuts the string to the other ABI's limit, which counts the terminator.
 void give_string(const char *string, char *to, int capacity, int *length);
 

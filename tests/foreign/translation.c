@@ -1,4 +1,7 @@
 /* The values that differ between ABIs, where the sample of the C suite does not reach them. */
+#include <malloc.h>
+#include <pthread.h>
+
 #include "harness.h"
 
 /* Open MPI still exports these, but its header hides them. */
@@ -165,4 +168,83 @@ SCENARIO(an_ignored_handle_may_hold_anything, ONCE) {
   const MPI_Datatype type = rank == 0 ? MPI_INT : (MPI_Datatype)0x5eadbee0;
   MPI_Gather(&rank, 1, MPI_INT, all, 1, type, 0, comm);
   if (rank == 0) CHECK_EQUAL(all[ranks - 1], ranks - 1);
+}
+
+SCENARIO(every_rank_gets_the_codes_of_a_failed_spawn, ONCE) {
+  int codes[3] = {-7, -7, -7};
+  MPI_Comm children;
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  CHECK_ERROR(MPI_Comm_spawn("./no such program", MPI_ARGV_NULL, rank == 0 ? 2 : 1000,
+                             MPI_INFO_NULL, 0, comm, &children, codes),
+              MPI_ERR_SPAWN);
+  CHECK(codes[0] == MPI_ERR_SPAWN && codes[1] == MPI_ERR_SPAWN && codes[2] == -7);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL);
+}
+
+SCENARIO(a_status_of_all_ones_can_be_set, ONCE) {
+  MPI_Status status;
+  int is_cancelled;
+  memset(&status, 0xff, sizeof status);
+  MPI_Status_set_cancelled(&status, 0);
+  MPI_Test_cancelled(&status, &is_cancelled);
+  CHECK(!is_cancelled);
+}
+
+SCENARIO(every_hint_can_be_looked_up, ONCE) {
+  char key[MPI_MAX_INFO_KEY + 1];
+  int count, length, is_found;
+  MPI_Info info;
+  MPI_Comm_get_info(comm, &info);
+  MPI_Info_get_nkeys(info, &count);
+  CHECK(count > 0);
+  for (int i = 0; i < count; ++i) {
+    MPI_Info_get_nthkey(info, i, key);
+    MPI_Info_get_valuelen(info, key, &length, &is_found);
+    if (!is_found) FAIL("%s is listed, but not found", key);
+  }
+  MPI_Info_free(&info);
+}
+
+static int note_state(MPI_Comm owner, int keyval, void *seen, void *state) {
+  *(void **)seen = state;
+  return MPI_SUCCESS;
+}
+
+SCENARIO(freed_keyvals_leave_nothing_behind, ONCE) {
+  enum { KEYVALS = 20000 };
+  const size_t before = mallinfo2().uordblks;
+  for (intptr_t i = 1; i <= KEYVALS; ++i) {
+    int keyval;
+    void *seen = NULL;
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, note_state, &keyval, (void *)i);
+    MPI_Comm_set_attr(comm, keyval, &seen);
+    MPI_Comm_delete_attr(comm, keyval);
+    MPI_Comm_free_keyval(&keyval);
+    CHECK(seen == (void *)i);
+  }
+  CHECK(mallinfo2().uordblks < before + 8 * KEYVALS);
+}
+
+static void *add_classes_and_reduce(void *own) {
+  for (int i = 0; i < 200; ++i) {
+    int added, *last, flag, sum = 1;
+    MPI_Add_error_class(&added);
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &last, &flag);
+    const int seen = *last;
+    MPI_Op op;
+    MPI_Op_create(add_ints, 1, &op);
+    MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, *(MPI_Comm *)own);
+    MPI_Op_free(&op);
+    CHECK(sum == ranks && seen >= added && *last == seen);
+  }
+  return NULL;
+}
+
+SCENARIO(threads_share_attributes_and_callbacks, ONCE) {
+  pthread_t threads[3];
+  MPI_Comm own[3];
+  for (int i = 0; i < 3; ++i) MPI_Comm_dup(comm, &own[i]);
+  for (int i = 0; i < 3; ++i) pthread_create(&threads[i], NULL, add_classes_and_reduce, &own[i]);
+  for (int i = 0; i < 3; ++i) pthread_join(threads[i], NULL);
+  for (int i = 0; i < 3; ++i) MPI_Comm_free(&own[i]);
 }

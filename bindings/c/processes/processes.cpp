@@ -10,6 +10,7 @@
 #include "api/communicators.hpp"
 #include "base/settings.hpp"
 #include "c/communicators/comm_object.hpp"
+#include "c/foreign_values.hpp"
 #include "c/processes/parent.hpp"
 #include "c/string_results.hpp"
 #include "comm/basic_collectives.hpp"
@@ -92,6 +93,14 @@ processes::SpawnedProgram read_program(const char *command, char **argv, int max
 
 using Programs = std::vector<processes::SpawnedProgram>;
 
+void report_codes(int errcodes[], std::int64_t ranks, int code) {
+  if (SpawnSummary *summary = SpawnSummary::behind(errcodes)) {
+    *summary = {ranks, code};
+  } else if (errcodes != MPI_ERRCODES_IGNORE) {
+    std::fill_n(errcodes, ranks, code);
+  }
+}
+
 void spawn_programs(CommObject &comm, int root, MPI_Comm *intercomm, int errcodes[],
                     FunctionRef<Programs()> read_programs) {
   comm::Communicator &local = require_root(comm, root);
@@ -110,12 +119,11 @@ void spawn_programs(CommObject &comm, int root, MPI_Comm *intercomm, int errcode
     });
   } catch (const Error &error) {
     comm::broadcast_bytes(local, &ranks, sizeof ranks, root);
-    if (errcodes != MPI_ERRCODES_IGNORE)
-      std::fill_n(errcodes, ranks, static_cast<int>(error.error_class()));
+    report_codes(errcodes, ranks, static_cast<int>(error.error_class()));
     throw;
   }
   ranks = lookup(*intercomm, "intercomm").communicator->peers().size();
-  if (errcodes != MPI_ERRCODES_IGNORE) std::fill_n(errcodes, ranks, MPI_SUCCESS);
+  report_codes(errcodes, ranks, MPI_SUCCESS);
 }
 
 }  // namespace

@@ -100,16 +100,6 @@ class Call:
         # The arrays without a stated length list a graph's edges, which are plain ranks.
         return Conversion(f"many{arguments}, {length})" if length else name, may_throw=bool(length))
 
-    def _spawn_codes(self, parameter: Parameter) -> Conversion:
-        name = parameter.name
-        codes = f"fortran_error_codes({name})" if self.is_fortran else name
-        counts = next(p for p in self.function.of_kind("int") if p.name.endswith("maxprocs"))
-        total = self._scalar(counts)
-        if counts.is_array:
-            total = f"sum_of({counts.name}, {self._length(counts)})"
-        after = f"if (outcome != MPI_SUCCESS) give_codes({codes}, {self._at_root(total, '0')});"
-        return Conversion(codes, after=after)
-
     def _attribute(self, parameter: Parameter) -> Conversion:
         name = parameter.name
         if parameter.is_input:
@@ -118,7 +108,8 @@ class Call:
         keyval = self.value(self.function.of_kind("keyval")[0])
         found = f"outcome == MPI_SUCCESS && *{self.function.of_kind('logical')[0].name} != 0"
         if not self.is_fortran:
-            return Conversion(name, after=f"if ({found}) give_attribute({keyval}, {name});")
+            after = f"if ({found}) give_attribute({keyval}, {name});"
+            return Conversion(name, after=after, may_throw=True)
         after = (
             f"if ({found}) {{ give_attribute({keyval}, &{name}_); "
             f"*{name} = attribute_value({keyval}, {name}_); }}"
@@ -139,9 +130,8 @@ class Call:
                 caller = f"call_reduction<{handle}>"
             return Conversion(f"bound<{c_type}>({caller}, {name})", may_throw=True)
         handle = "std::intptr_t" if self.is_fortran else "Handle"
-        index = self.function.of_kind("callback").index(parameter)
-        relay = f"Relay<{c_type}, {handle}, {index}>::call"
-        return Conversion(f"{self._procedure(parameter)} != nullptr ? {relay} : nullptr")
+        relay = f"Relay<{c_type}, {handle}>::call"
+        return Conversion(f"bound<{c_type}>({relay}, {self._procedure(parameter)})", may_throw=True)
 
     def _procedure(self, parameter: Parameter) -> str:
         """What takes a stateful callback's arguments as C passes them."""
@@ -149,18 +139,6 @@ class Call:
             return parameter.name
         own = fortran.conversion(self.function, parameter, False).expression
         return f"as_procedure({own})"
-
-    def _state(self, parameter: Parameter) -> Conversion:
-        procedures = ", ".join(map(self._procedure, self.function.of_kind("callback")))
-        own = Conversion(parameter.name)
-        if self.is_fortran:
-            own = fortran.conversion(self.function, parameter, False)
-        callbacks = f"Callbacks{{{{{procedures}}}, {own.expression}}}"
-        if not self.function.request:
-            return Conversion(f"kept({callbacks})", own.before, own.after, may_throw=True)
-        before = f"{own.before} auto *relayed = new {callbacks};"
-        after = f"{own.after}\n  if (outcome != MPI_SUCCESS) delete relayed;"
-        return Conversion("relayed", before, after, may_throw=True)
 
     def _bounded_string(self, parameter: Parameter) -> Conversion:
         name = parameter.name
@@ -194,7 +172,7 @@ class Call:
             return Conversion("{}")
         if kind in TEXT_KINDS:
             return self._fortran_text(parameter)
-        if kind in ("index", "rank_range", "string_length"):
+        if kind in ("index", "rank_range", "string_length", *_STATES):
             return fortran.conversion(self.function, parameter, False)
         if kind == "detached_pointer":  # any variable, which is left alone
             return Conversion("&detached", f"void *detached = {parameter.name};")
@@ -206,7 +184,8 @@ class Call:
         if self.is_fortran and (special := self._fortran_only(parameter)):
             return special
         if kind == "error_code" and parameter.is_array:
-            return self._spawn_codes(parameter)
+            codes = f"fortran_error_codes({name})" if self.is_fortran else name
+            return Conversion(f"SpawnCodes({codes})")
         if translation == "TypeContents":
             datatype = self.value(self.function.of_kind("datatype")[0])
             after = f"if (outcome == MPI_SUCCESS) give_contents({datatype}, {name});"
@@ -221,8 +200,6 @@ class Call:
             return self._callback(parameter)
         if kind in _ATTRIBUTES:
             return self._attribute(parameter)
-        if kind in _STATES and self.function.chapter != "tools":
-            return self._state(parameter)
         if kind == "string":
             return self._bounded_string(parameter)
         if kind == "weight":
