@@ -43,10 +43,15 @@ foreach(abi mpich openmpi)
   file(STRINGS ${generated}/${abi}/libraries.txt names)
   set_property(GLOBAL PROPERTY TRANSOM_LIBRARIES_OF_${abi} ${names})
   foreach(name IN LISTS names)
-    transom_add_stand_in(stand_in_${name} ${abi} ${name} ${PROJECT_BINARY_DIR}/lib/transom/${abi}
-                         "$ORIGIN/../..")
-    add_dependencies(foreign_abis stand_in_${name})
-    install(TARGETS stand_in_${name} LIBRARY DESTINATION lib/transom/${abi})
+    # mpiexec preloads the second file, whose name no RPATH of the program can lead elsewhere.
+    foreach(file ${name} transom-${name})
+      transom_add_stand_in(stand_in_${file} ${abi} ${file} ${PROJECT_BINARY_DIR}/lib/transom/${abi}
+                           "$ORIGIN/../..")
+      set_target_properties(stand_in_${file} PROPERTIES NO_SONAME ON)
+      target_link_options(stand_in_${file} PRIVATE LINKER:-soname,${name})
+      add_dependencies(foreign_abis stand_in_${file})
+      install(TARGETS stand_in_${file} LIBRARY DESTINATION lib/transom/${abi})
+    endforeach()
   endforeach()
 endforeach()
 

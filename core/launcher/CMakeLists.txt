@@ -8,7 +8,10 @@ set_target_properties(transom_launcher PROPERTIES UNITY_BUILD ON UNITY_BUILD_BAT
 transom_find_optional(HWLOC hwloc>=2.0 "mpiexec --bind-to")
 if(HWLOC_FOUND)
   target_compile_definitions(transom_launcher PUBLIC TRANSOM_HAVE_HWLOC)
-  target_link_libraries(transom_launcher PRIVATE PkgConfig::HWLOC)
+  target_include_directories(transom_launcher SYSTEM PRIVATE ${HWLOC_INCLUDE_DIRS})
+  set_source_files_properties(
+    hwloc_functions.cpp
+    PROPERTIES COMPILE_DEFINITIONS "TRANSOM_HWLOC_LIBRARY=\"${HWLOC_LIBDIR}/libhwloc.so.15\"")
 endif()
 
 add_executable(mpiexec mpiexec.cpp)

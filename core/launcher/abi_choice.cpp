@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "launcher/needed_libraries.hpp"
@@ -17,6 +18,8 @@ using Libraries = std::map<std::string, std::string>;
 constexpr auto foreign_abis = std::to_array<std::string_view>({"mpich", "openmpi"});
 constexpr std::string_view standard_abi = "standard";
 constexpr const char *standard_library = "libmpi_abi.so.1";
+/// How the names of those stand-ins begin that are for preloading.
+constexpr std::string_view preloaded_stand_in = "transom-libmpi";
 /// Names the tool that a translating library puts between itself and the standard one.
 constexpr const char *tool_variable = "TRANSOM_TOOL";
 
@@ -27,11 +30,15 @@ Path library_folder() {
 /// It holds a library for each name that the other MPI's programs ask for.
 Path stand_in_folder(std::string_view abi) { return library_folder() / "transom" / abi; }
 
+std::string translation_for(std::string_view abi) { return text("libtransom_", abi, ".so"); }
+
 /// Empty for a library that is no MPI.
-std::string_view abi_of(const std::string &library) {
-  if (library == standard_library) return standard_abi;
+std::string_view abi_of(const Path &library) {
+  const std::string name = library.filename();
+  if (name == standard_library) return standard_abi;
   const auto *found = std::ranges::find_if(foreign_abis, [&](std::string_view abi) {
-    return library.starts_with("libmpi") && exists(stand_in_folder(abi) / library);
+    std::error_code missing;
+    return name.starts_with("libmpi") && exists(stand_in_folder(abi) / name, missing);
   });
   return found != foreign_abis.end() ? *found : "";
 }
@@ -39,6 +46,15 @@ std::string_view abi_of(const std::string &library) {
 bool is_own_standard_library(const Path &path) {
   std::error_code missing;
   return equivalent(path, library_folder() / standard_library, missing);
+}
+
+/// Whether a choice for a parent job may have preloaded it.
+bool is_earlier_choice(const Path &library) {
+  const std::string name = library.filename();
+  const bool is_translation = std::ranges::any_of(
+      foreign_abis, [&](std::string_view abi) { return name == translation_for(abi); });
+  return is_translation || name.starts_with(preloaded_stand_in) || library == standard_library ||
+         is_own_standard_library(library);
 }
 
 std::string value_in(const Environment &environment, const std::string &name) {
@@ -49,7 +65,7 @@ std::string value_in(const Environment &environment, const std::string &name) {
 /// Spares the programs that this install built a question to the loader.
 bool plainly_finds_transom(const Linkage &linkage, const Environment &environment) {
   const Path first = linkage.search_path.substr(0, linkage.search_path.find(':'));
-  return std::ranges::count(linkage.needed, standard_library) != 0 &&
+  return std::ranges::count(linkage.needed, standard_library) != 0 && first.is_absolute() &&
          is_own_standard_library(first / standard_library) &&
          value_in(environment, "LD_LIBRARY_PATH").empty();
 }
@@ -71,11 +87,20 @@ std::string needed_abi(const Libraries &libraries, const std::string &program) {
     if (first.empty()) first = name;
     if (abi_of(name) == abi_of(first)) continue;
     // It may never call the other one, and MPI_Init tells of that.
-    if (libraries.contains(standard_library)) return std::string(standard_abi);
+    if (std::ranges::count(libraries | std::views::keys, standard_abi, abi_of) != 0) {
+      return std::string(standard_abi);
+    }
     fail(ErrorClass::argument, "'", program, "' would load two MPIs, ", first, " (", abi_of(first),
          ") and ", name, " (", abi_of(name), "): build it and its libraries with one");
   }
   return std::string(abi_of(first));
+}
+
+/// No stand-in keeps such a library out, so only a preloaded translation comes before it.
+bool names_mpi_by_path(const Libraries &libraries) {
+  return std::ranges::any_of(libraries | std::views::keys, [](const Path &name) {
+    return name.has_parent_path() && !abi_of(name).empty();
+  });
 }
 
 /// Empty for "auto".
@@ -98,10 +123,9 @@ class Preloads {
     const std::string list = value_in(environment, "LD_PRELOAD");
     for (const std::string_view entry : split(list, ": ")) {
       const std::string name = Path(entry).filename();
-      const bool is_stand_in = Path(entry).parent_path().parent_path().filename() == "transom";
       if (name == "libtransom_profiler.so" || name == "libtransom_checker.so") {
         tool_ = entry;
-      } else if (!is_stand_in && !is_own_standard_library(entry)) {
+      } else if (!is_earlier_choice(entry)) {
         entries_.emplace_back(entry);
       }
     }
@@ -115,7 +139,8 @@ class Preloads {
     entries_.push_back(library.filename());
     std::string &list = environment_["LD_LIBRARY_PATH"];
     const std::string folder = library.parent_path();
-    if (!list.starts_with(folder)) list = text(folder, list.empty() ? "" : ":", list);
+    if (list != folder && !list.starts_with(folder + ':'))
+      list = text(folder, list.empty() ? "" : ":", list);
   }
 
   /// A tool has the standard ABI, so it cannot come before a library with another.
@@ -161,10 +186,11 @@ void choose_abi(Executable &executable) {
   if (abi != standard_abi) {
     std::error_code error;
     for (const Path &library : std::filesystem::directory_iterator(stand_in_folder(abi), error)) {
-      preloads.add(library);
+      if (library.filename().native().starts_with(preloaded_stand_in)) preloads.add(library);
     }
     if (error)
       fail(ErrorClass::other, "cannot read ", stand_in_folder(abi).native(), ": ", error.message());
+    if (names_mpi_by_path(libraries)) preloads.add(library_folder() / translation_for(abi));
   } else if (!is_own_standard_library(value_in(libraries, standard_library))) {
     preloads.add(library_folder() / standard_library);
   }

@@ -87,8 +87,10 @@ std::optional<Linkage> read_linkage(const std::string &path) {
   const auto dynamic = std::ranges::find(segments, PT_DYNAMIC, &Elf64_Phdr::p_type);
   if (loader == segments.end() || dynamic == segments.end()) return std::nullopt;
 
-  const auto entries =
+  auto entries =
       read_entries<Elf64_Dyn>(file, dynamic->p_offset, dynamic->p_filesz / sizeof(Elf64_Dyn));
+  // Tools that edit a program leave old entries after the end.
+  entries.erase(std::ranges::find(entries, DT_NULL, &Elf64_Dyn::d_tag), entries.end());
   const auto table = std::ranges::find(entries, DT_STRTAB, &Elf64_Dyn::d_tag);
   const auto holder = std::ranges::find_if(segments, [&](const Elf64_Phdr &segment) {
     return table != entries.end() && segment.p_type == PT_LOAD &&
@@ -98,10 +100,11 @@ std::optional<Linkage> read_linkage(const std::string &path) {
   const std::size_t strings = table->d_un.d_ptr - holder->p_vaddr + holder->p_offset;
 
   Linkage linkage{read_terminated(file, loader->p_offset), {}, {}};
+  const bool has_runpath = std::ranges::count(entries, DT_RUNPATH, &Elf64_Dyn::d_tag) != 0;
   for (const Elf64_Dyn &entry : entries) {
     const auto string = [&] { return read_terminated(file, strings + entry.d_un.d_val); };
     if (entry.d_tag == DT_NEEDED) linkage.needed.push_back(string());
-    if (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH) linkage.search_path = string();
+    if (entry.d_tag == (has_runpath ? DT_RUNPATH : DT_RPATH)) linkage.search_path = string();
   }
   return linkage;
 }
@@ -111,16 +114,21 @@ std::map<std::string, std::string> list_libraries(const Linkage &linkage,
   std::map<std::string, std::string> libraries;
   for (const std::string &name : linkage.needed) libraries[name];
   // Any other loader would run the program.
-  if (linkage.loader.find("/ld-linux") == std::string::npos) return libraries;
+  if (!std::filesystem::path(linkage.loader).filename().native().starts_with("ld-linux"))
+    return libraries;
   const std::string output = output_of_loader(linkage, executable);
   for (const std::string_view line : split(output, "\t\n")) {
+    // "NAME => FILE (0xADDRESS)", "NAME => not found", or "FILE (0xADDRESS)" for a name with a
+    // slash.
     constexpr std::string_view arrow = " => ";
-    const auto place = line.find(arrow);
-    if (place == std::string_view::npos) continue;
-    const std::string_view found = line.substr(place + arrow.size());
-    const auto address = found.rfind(" (0x");
-    libraries[std::string(line.substr(0, place))] =
-        address == std::string_view::npos ? "" : found.substr(0, address);
+    const auto address = line.rfind(" (0x");
+    const std::string_view entry = line.substr(0, address);
+    if (const auto place = entry.find(arrow); place != std::string_view::npos) {
+      libraries[std::string(entry.substr(0, place))] =
+          address == std::string_view::npos ? "" : entry.substr(place + arrow.size());
+    } else if (address != std::string_view::npos) {
+      libraries[std::string(entry)] = entry;
+    }
   }
   return libraries;
 }

@@ -2,8 +2,10 @@
 end the process, so a program that works has run on Transom."""
 
 import os
+import random
 import re
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -196,3 +198,108 @@ def test_fortran_names_another_standard_library(built, tmp_path):
     assert result.returncode == 1
     assert f"{folder}/libmpi_abi.so.1 is another MPI" in result.stderr
     assert mpiexec(tmp_path / "start", LD_LIBRARY_PATH=str(folder)).returncode == 0
+
+
+def test_a_users_preload_stays_even_in_a_folder_named_transom(tmp_path):
+    library = tmp_path / "transom/lib/libown.so"
+    library.parent.mkdir(parents=True)
+    output("cc", "-shared", write(tmp_path / "own.c", "int own;"), "-o", library)
+    show = ("--abi", "mpich", "-env", "LD_PRELOAD", library, "printenv", "LD_PRELOAD")
+    assert mpiexec(*show).stdout.startswith(f"{library}:")
+
+
+@pytest.mark.parametrize("folder", ["plain", "with a space"])
+@pytest.mark.parametrize(("parent", "child"), [("mpich", "openmpi"), ("standard", "mpich")])
+def test_a_parents_choice_does_not_reach_a_child(built, folder, parent, child, tmp_path):
+    wrapper = tmp_path / folder / "bin/transom-run"
+    wrapper.parent.mkdir(parents=True)
+    shutil.copy(BUILD / "bin/transom-run", wrapper)
+    (tmp_path / folder / "lib").symlink_to(BUILD / "lib")
+    result = run(wrapper, "--abi", parent, wrapper, built[child].direct)
+    assert (result.stdout, result.stderr) == ("Transom 1\n", "")
+
+
+@pytest.mark.parametrize("abi", SONAMES)
+def test_an_mpi_that_is_named_by_its_path(built, abi, tmp_path):
+    """Spack's `shared_linking: bind` makes such programs."""
+    folder, named = built[abi].direct.parent, tmp_path / SONAMES[abi]
+    output("cc", "-shared", "-fPIC", folder / "decoy.c", "-o", named)
+    output("cc", include(abi), folder / "main.c", HERE / "sum.c", named, "-o", tmp_path / "direct")
+    output("cc", "-shared", "-fPIC", include(abi), HERE / "sum.c", named, "-o", tmp_path / "sum.so")
+    output("cc", folder / "main.c", tmp_path / "sum.so", "-o", tmp_path / "indirect")
+    for program in ("direct", "indirect"):
+        assert mpiexec(tmp_path / program).stdout == "Transom 2\n"
+
+
+def write_program(path, image):
+    path.write_bytes(image)
+    path.chmod(0o755)
+    return path
+
+
+def dynamic_entries(program):
+    """The offset of its first, and their number with the one that ends them."""
+    listing = output("readelf", "-d", program, LC_ALL="C")
+    offset, count = re.search(r"offset (\w+) contains (\d+)", listing).groups()
+    return int(offset, 16), int(count)
+
+
+def test_entries_after_the_end_of_the_dynamic_section_do_not_count(built, tmp_path):
+    folder, program = built["mpich"].direct.parent, tmp_path / "program"
+    linking = [*built["openmpi"].linking, *built["mpich"].linking]
+    output("cc", folder / "main.c", *linking, built["mpich"].library, "-o", program)
+    offset, count = dynamic_entries(program)
+    image, end = bytearray(program.read_bytes()), offset + 16 * count
+    image[offset:end] = image[offset + 16 : end] + image[offset : offset + 16]
+    result = mpiexec(write_program(program, image))
+    assert (result.stdout, result.stderr) == ("Transom 2\n", "")
+
+
+def test_a_library_name_that_is_too_long_is_left_to_the_loader(tmp_path):
+    library, name = tmp_path / "library.so", "libmpi" + "x" * 300
+    main = write(tmp_path / "main.c", "int main() { return 0; }")
+    output("cc", "-shared", main, "-o", library, f"-Wl,-soname,{name}")
+    output("cc", main, "-Wl,--no-as-needed", library, "-o", tmp_path / "program")
+    assert "error while loading shared libraries" in mpiexec(tmp_path / "program").stderr
+
+
+def test_only_the_c_librarys_loader_is_asked(tmp_path):
+    loader, log = tmp_path / "ld-linux-like/loader", tmp_path / "log"
+    loader.parent.mkdir()
+    source = f"""#include <stdio.h>
+        int main() {{ return fputs("run", fopen("{log}", "a")) < 0; }}"""
+    main = write(tmp_path / "main.c", source)
+    output("cc", "-static", main, "-o", loader)
+    output("cc", main, f"-Wl,--dynamic-linker={loader}", "-o", tmp_path / "program")
+    # A job with a bad option for its second program starts neither.
+    result = mpiexec(tmp_path / "program", ":", "-env", "TRANSOM_ABI", "bad", "true")
+    assert result.returncode == 2 and not log.exists()
+
+
+def test_damaged_programs_do_not_harm_mpiexec(built, tmp_path):
+    whole = built["mpich"].direct.read_bytes()
+    offset, count = dynamic_entries(built["mpich"].direct)
+    header_bytes = 64 + 56 * struct.unpack_from("<H", whole, 56)[0]
+    images = [whole[:length] for length in (0, 4, 63, 64, 100, header_bytes, offset, offset + 20)]
+    chance = random.Random(1)
+    places = [*range(32, header_bytes, 8), *range(offset, offset + 16 * count, 8)]
+    for _ in range(100):
+        images.append(bytearray(whole))
+        for place in chance.sample(places, 4):
+            value = chance.choice([0, 1, len(whole) - 1, 2**31, 2**63 - 1, 2**63, 2**64 - 1])
+            struct.pack_into("<Q", images[-1], place, value)
+    words = []
+    for number, image in enumerate(images):
+        words += [write_program(tmp_path / str(number), image), ":"]
+    # It reads them all, and then starts none.
+    result = mpiexec(*words, "-env", "TRANSOM_ABI", "bad", "true")
+    assert result.returncode == 2
+    assert "is 'bad', but must be one of" in result.stderr
+
+
+def test_what_a_wheel_holds_needs_only_the_c_and_cxx_libraries():
+    programs = [BUILD / "bin" / name for name in ("mpiexec", "transom-run", "transom-info")]
+    libraries = [BUILD / f"lib/lib{name}.so" for name in ("mpi_abi", "transom_mpich")]
+    listing = output("readelf", "-d", *programs, *libraries, LC_ALL="C")
+    needed = set(re.findall(r"Shared library: \[lib(.*?)\.so", listing))
+    assert {"c"} <= needed <= {"c", "m", "dl", "pthread", "rt", "gcc_s", "stdc++"}
