@@ -2,6 +2,7 @@
  * the table in docs/clusters.md, with the largest figure of any rank in each column. */
 #include <malloc.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,14 +48,29 @@ static double heap_kib(void) {
   return (double)(heap.uordblks + heap.hblkhd) / 1024;
 }
 
+static void *make_windows(void *windows) {
+  void *memory;
+  for (int i = 0; i < WINDOWS; i++)
+    MPI_Win_allocate(sizeof(long), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory,
+                     (MPI_Win *)windows + i);
+  return NULL;
+}
+
+/* A thread keeps the buffers of the messages that it has received for reuse, until it ends. */
+static void make_windows_in_thread(MPI_Win *windows) {
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, make_windows, windows)) MPI_Abort(MPI_COMM_WORLD, 1);
+  pthread_join(thread, NULL);
+}
+
 int main(int argc, char **argv) {
   enum { AT_START, PER_WINDOW, ALL_CONNECTED, PER_CREATION, PER_FENCE, PER_RING_FENCE, COLUMNS };
   double own[COLUMNS], most[COLUMNS], before;
-  int rank, ranks;
+  int rank, ranks, provided;
   long *memory;
   const long value = 1;
   MPI_Win first, windows[WINDOWS];
-  MPI_Init(&argc, &argv);
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   start_counting();
@@ -67,8 +83,7 @@ int main(int argc, char **argv) {
 
   const double heap_before = heap_kib();
   before = messages();
-  for (int i = 0; i < WINDOWS; i++)
-    MPI_Win_allocate(sizeof(long), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &windows[i]);
+  make_windows_in_thread(windows);
   own[PER_CREATION] = (messages() - before) / WINDOWS;
   /* The least of any rank, since packets in flight come from the heap too. */
   own[PER_WINDOW] = -(heap_kib() - heap_before) / WINDOWS;
