@@ -62,7 +62,7 @@ class Pin {
   bool have_pages_changed() const { return (watch_.state_ & Watch::changed) != 0; }
 
   /// The handler runs at the end of each call of the program that has replaced a pin's pages. That
-  /// may be inside malloc or a signal handler, but is outside the ledger's lock.
+  /// may be inside an allocator or a signal handler, but is outside the ledger's lock.
   static void set_loss_handler(void (*handler)());
   /// Makes such a call.
   static long report_losses_of(FunctionRef<long()> call);

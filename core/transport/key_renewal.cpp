@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
 #include <thread>
 #include <unordered_set>
 
@@ -52,22 +51,20 @@ void serve_until_all_are_back() NEEDS_ENGINE_LOCK {
 }
 
 /// Runs in a hook, which may take no lock, so the progress thread does the work. If the hook has
-/// interrupted the holder of a lock which that needs, as malloc's, it must give up.
+/// interrupted the holder of a lock which that needs, it must give up.
 void await_renewal() {
   if (is_library_thread() || getpid() != issuing_process) return;
-  const int programs_errno = errno;
   const std::uint64_t invalidations = memory::Watch::count_invalidations();
   wake_service(state->rank);
   std::uint64_t looks_seen = looks;
-  for (Nanoseconds silence{};
-       invalidations_dealt_with < invalidations && silence < hooks_patience;) {
+  for (auto seen_at = Clock::now(); invalidations_dealt_with < invalidations;) {
+    const auto now = Clock::now();
+    if (const std::uint64_t count = looks; std::exchange(looks_seen, count) != count) seen_at = now;
+    if (now - seen_at > hooks_patience) return;
     // Unlike the C library's sleep, this is no point of cancellation.
     const timespec moment{0, between_looks.count()};
     memory::raw_call(SYS_nanosleep, &moment, 0);
-    const std::uint64_t before = std::exchange(looks_seen, looks);
-    silence = looks_seen == before ? silence + between_looks : Nanoseconds{};
   }
-  errno = programs_errno;
 }
 
 }  // namespace

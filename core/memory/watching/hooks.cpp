@@ -12,6 +12,7 @@
 #include "memory/adoption/give_back.hpp"
 #include "memory/system/detour.hpp"
 #include "memory/system/libc.hpp"
+#include "memory/watch.hpp"
 #include "memory/watching/memory_calls.hpp"
 
 namespace transom::memory {
@@ -25,6 +26,7 @@ std::atomic<bool> are_installed{false};
 std::atomic<int> attempts{most_attempts};
 std::atomic<const char *> last_refusal{"MPI has not started"};
 
+Pages libcs_code;
 void **programs_break = nullptr;
 void *original_fork = nullptr;
 void *original_clone = nullptr;
@@ -36,16 +38,26 @@ long with_errno(long result) {
   return -1;
 }
 
+/// Inlined, to see who has called the hook. The C library replaces only pages that are no longer in
+/// use, and may then hold a lock of malloc, under which nobody should wait for another thread.
+[[gnu::always_inline]] inline long answer(const SystemCall &call) {
+  const std::uint64_t caller = address_of(__builtin_return_address(0));
+  if (caller >= libcs_code.first && caller < libcs_code.end)
+    return with_errno(make_programs_call(call));
+  return with_errno(Pin::report_losses_of([&] { return make_programs_call(call); }));
+}
+
 /// Stands in for a function whose arguments are those of its system call. The kernel ignores the
 /// registers that a call does not use.
 template <long number>
-long forward(long first, long second, long third, long fourth, long fifth, long sixth) {
-  return with_errno(make_programs_call({number, {first, second, third, fourth, fifth, sixth}}));
+[[gnu::always_inline]] inline long forward(long first, long second, long third, long fourth,
+                                           long fifth, long sixth) {
+  return answer({number, {first, second, third, fourth, fifth, sixth}});
 }
 
 [[gnu::no_sanitize_address]] long hooked_syscall(long number, long first, long second, long third,
                                                  long fourth, long fifth, long sixth) {
-  return with_errno(make_programs_call({number, {first, second, third, fourth, fifth, sixth}}));
+  return answer({number, {first, second, third, fourth, fifth, sixth}});
 }
 
 long hooked_mmap(long address, long size, int protection, int flags, int file, long offset) {
@@ -100,6 +112,7 @@ Detour detour(const char *name, Function *replacement, void **original = nullptr
 }  // namespace
 
 void find_hooked_functions() {
+  libcs_code = find_libcs_code();
   programs_break = static_cast<void **>(dlsym(RTLD_DEFAULT, "__curbrk"));
   detours = {detour("mmap", hooked_mmap),
              detour("munmap", forward<SYS_munmap>),

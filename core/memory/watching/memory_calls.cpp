@@ -10,7 +10,6 @@
 #include "memory/adoption/fork.hpp"
 #include "memory/adoption/give_back.hpp"
 #include "memory/adoption/swap.hpp"
-#include "memory/watch.hpp"
 #include "memory/watching/monitor.hpp"
 #include "memory/watching/remap.hpp"
 
@@ -195,7 +194,10 @@ bool is_plain_fork(std::uint64_t flags, std::uint64_t stack) {
   return (flags & CLONE_VM) == 0 && stack == 0;
 }
 
-long dispatch(const SystemCall &call) {
+}  // namespace
+
+long make_programs_call(const SystemCall &call) {
+  if (LedgerLock::is_held_by_this_thread()) return call.run();
   const auto &arguments = call.arguments;
   const auto range = [&] { return pages_named(arguments[0], arguments[1]); };
   switch (call.number) {
@@ -247,13 +249,6 @@ long dispatch(const SystemCall &call) {
       break;
   }
   return call.run();
-}
-
-}  // namespace
-
-long make_programs_call(const SystemCall &call) {
-  if (LedgerLock::is_held_by_this_thread()) return call.run();
-  return Pin::report_losses_of([&] { return dispatch(call); });
 }
 
 }  // namespace transom::memory
