@@ -136,10 +136,10 @@ SCENARIO(a_key_is_renewed_near_the_limit, ONCE | PROMISE | BY_NAME) {
   struct rlimit limit;
   getrlimit(RLIMIT_MEMLOCK, &limit);
   setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){3 * bytes, limit.rlim_max});
+  const long registrations = read_counter("transom_registrations");
   MPI_Win win;
   MPI_Win_create(own, bytes, 1, MPI_INFO_NULL, comm, &win);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, win);
-  const long registrations = read_counter("transom_registrations");
   for (int origin = ranks / 2; origin < ranks; origin++) {
     const bool is_first = origin == ranks / 2;
     /* The target makes no call between the change and the next origin's question. */
