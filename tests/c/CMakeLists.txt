@@ -9,7 +9,8 @@ function(add_scenarios name folder ranks)
   cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "LAUNCH;ARGUMENTS;ENVIRONMENT")
   add_test(NAME c.${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec ${arg_LAUNCH} -n ${ranks}
                                   $<TARGET_FILE:c_${folder}> --verbose ${arg_ARGUMENTS})
-  set_tests_properties(c.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${arg_ENVIRONMENT}")
+  set_tests_properties(c.${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+                                            ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
 
 # One program for each folder.
@@ -23,6 +24,8 @@ foreach(folder IN LISTS folders)
     add_scenarios(${folder} ${folder} 4)
   endif()
 endforeach()
+# Keeping a registration needs the same means as adoption.
+target_sources(c_rdma PRIVATE adoption/denied.c)
 
 foreach(folder rma one_sided)
   add_scenarios(${folder}.alone ${folder} 1)
@@ -42,6 +45,10 @@ endforeach()
 foreach(call ptrace userfaultfd)
   add_scenarios(adoption.without_${call} adoption 2 ARGUMENTS a_denied_call_is_named
                 ENVIRONMENT ${as_user} DENY=${call})
+  add_test(NAME c.adoption.skipped_without_${call} COMMAND c_adoption)
+  set_tests_properties(
+    c.adoption.skipped_without_${call} PROPERTIES ENVIRONMENT "${as_user};CONTAINER_DENIES=${call}"
+    PASS_REGULAR_EXPRESSION "^Skipped: adoption needs (ptrace|${call})")
 endforeach()
 foreach(call process_vm_readv process_vm_writev)
   add_scenarios(adoption.without_${call} adoption 2 ARGUMENTS single_copy.c
@@ -58,6 +65,7 @@ add_scenarios(adoption.random adoption 2 ARGUMENTS random_memory_calls --steps=1
 if(NOT TRANSOM_SANITIZE)
   add_test(NAME c.adoption.allocators COMMAND ${Python3_EXECUTABLE} -B
                                               ${CMAKE_CURRENT_SOURCE_DIR}/adoption/prove.py ${PROJECT_BINARY_DIR} 0)
+  set_tests_properties(c.adoption.allocators PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 # Collectives change their algorithms above eight ranks.

@@ -23,9 +23,10 @@ static void deny(int call, unsigned action) {
     abort();
 }
 
-/* DENY names a system call that the whole program may not make. */
+/* DENY names a system call that the whole program may not make. So does CONTAINER_DENIES, but
+ * without the tests' knowledge. */
 __attribute__((constructor)) static void enter_container(void) {
-  const char *call = getenv("DENY");
+  const char *call = getenv("DENY") ? getenv("DENY") : getenv("CONTAINER_DENIES");
   if (call == NULL) return;
   if (strcmp(call, "process_vm_readv") == 0)
     return deny(SYS_process_vm_readv, SECCOMP_RET_ERRNO | EPERM);
@@ -49,6 +50,7 @@ SCENARIO(a_denied_call_is_named, PROMISE | BY_NAME) {
   MPI_Win win = expose(memory, PAGE);
   CHECK(!heat(win, PAGE));
   CHECK_REASON(win, getenv("DENY"));
+  CHECK_REASON(win, "; allow it");
   CHECK_EQUAL(add_to_next(win, 0, 3), 0);
   conceal(&win);
   CHECK_EQUAL(*memory, 3);
