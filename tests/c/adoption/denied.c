@@ -36,10 +36,11 @@ static bool is_set_to(const char *variable, const char *value) {
 
 /* The call that DENY names is denied on purpose. */
 const char *reason_to_skip(void) {
-  if (!is_set_to("DENY", "ptrace") && !holds_in_child(may_be_traced_by_child)) {
+  if (is_set_to("DENY", "ptrace")) return NULL;
+  if (!holds_in_child(may_be_traced_by_child)) {
     return "adoption needs ptrace, which is denied here";
   }
-  if (!getenv("DENY") && !is_set_to("TRANSOM_RAW_SYSTEM_CALLS", "never") &&
+  if (!is_set_to("DENY", "userfaultfd") && !is_set_to("TRANSOM_RAW_SYSTEM_CALLS", "never") &&
       !holds_in_child(may_open_userfaultfd)) {
     return "adoption needs userfaultfd, which is denied here";
   }
