@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "launcher/needed_libraries.hpp"
@@ -87,9 +86,8 @@ std::string needed_abi(const Libraries &libraries, const std::string &program) {
     if (first.empty()) first = name;
     if (abi_of(name) == abi_of(first)) continue;
     // It may never call the other one, and MPI_Init tells of that.
-    if (std::ranges::count(libraries | std::views::keys, standard_abi, abi_of) != 0) {
-      return std::string(standard_abi);
-    }
+    const auto is_standard = [](const auto &other) { return abi_of(other.first) == standard_abi; };
+    if (std::ranges::any_of(libraries, is_standard)) return std::string(standard_abi);
     fail(ErrorClass::argument, "'", program, "' would load two MPIs, ", first, " (", abi_of(first),
          ") and ", name, " (", abi_of(name), "): build it and its libraries with one");
   }
@@ -98,7 +96,8 @@ std::string needed_abi(const Libraries &libraries, const std::string &program) {
 
 /// No stand-in keeps such a library out, so only a preloaded translation comes before it.
 bool names_mpi_by_path(const Libraries &libraries) {
-  return std::ranges::any_of(libraries | std::views::keys, [](const Path &name) {
+  return std::ranges::any_of(libraries, [](const auto &library) {
+    const Path name = library.first;
     return name.has_parent_path() && !abi_of(name).empty();
   });
 }
