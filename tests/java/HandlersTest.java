@@ -1,7 +1,9 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import mpi.Comm;
@@ -70,6 +72,29 @@ class HandlersTest extends Scenarios {
     assertFails(MPI.ERR_RANK, "777", () -> heir.send(null, 0, INT, 777, 0));
     assertEquals(List.of("heir", MPI.ERR_IO, "heir", MPI.ERR_RANK), noted);
     heir.free();
+  }
+
+  private void makeManyHandlers() throws MPIException {
+    for (int i = 0; i < 100; i++) {
+      noter().free();
+    }
+    System.gc();
+  }
+
+  @Test
+  void aFunctionGoesOnlyAfterItsHandlersLastUser() throws MPIException {
+    Errhandler.Function<Comm> function = (owner, code) -> noted.add(code);
+    Errhandler handler = Errhandler.forComm(function);
+    WeakReference<Object> watched = new WeakReference<>(function);
+    function = null;
+    comm.setErrhandler(handler);
+    handler.free();
+    makeManyHandlers();
+    comm.callErrhandler(MPI.ERR_IO);
+    assertEquals(List.of(MPI.ERR_IO), noted);
+    comm.setErrhandler(MPI.ERRORS_RETURN);
+    makeManyHandlers();
+    assertNull(watched.get());
   }
 
   @Test

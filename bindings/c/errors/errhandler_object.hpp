@@ -23,6 +23,8 @@ struct ErrhandlerObject {
   /// How often the program must still call MPI_Errhandler_free. Only then does the handle end; the
   /// object lasts while a communicator, window or session uses it.
   int handles_given = 0;
+  /// 0 until MPIX_Errhandler_get_id asks.
+  MPI_Aint id = 0;
 };
 
 /// The handler as an object of the owner's kind keeps it. Fails if it was made for another kind.

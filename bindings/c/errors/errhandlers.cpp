@@ -1,4 +1,5 @@
 #include <array>
+#include <map>
 #include <mutex>
 
 #include "api/errors.hpp"
@@ -17,8 +18,14 @@ using Action = ErrhandlerObject::Action;
 /// In the order of ErrorOwner's alternatives, which is also that of the functions in Behaviour.
 constexpr std::array owner_nouns{"communicators", "windows", "sessions", "files"};
 
-/// Guards every object's `errhandler` member, and each handler's handle and count.
+/// Guards every object's `errhandler` member, and each handler's handle, count and id.
 std::mutex errhandler_mutex;
+
+/// The handlers that have an id, each until a caller has learnt of its end.
+auto &identified() {
+  static auto *const by_id = new std::map<MPI_Aint, std::weak_ptr<ErrhandlerObject>>;
+  return *by_id;
+}
 
 /// Handlers may be used before MPI_Init.
 [[gnu::constructor]] void publish_predefined_errhandlers() {
@@ -100,6 +107,20 @@ void errhandler_free(MPI_Errhandler *errhandler) {
   ErrhandlerObject &object = lookup(*errhandler, "errhandler");
   if (!is_predefined(object) && --object.handles_given == 0) retire(errhandler);
   *errhandler = MPI_ERRHANDLER_NULL;
+}
+
+void errhandler_get_id(ErrhandlerObject &errhandler, MPI_Aint *id) {
+  static MPI_Aint last_id = 0;
+  const std::lock_guard guard(errhandler_mutex);
+  if (errhandler.id == 0) identified()[errhandler.id = ++last_id] = share(errhandler.handle);
+  *id = errhandler.id;
+}
+
+void errhandler_is_alive(MPI_Aint id, int *flag) {
+  const std::lock_guard guard(errhandler_mutex);
+  const auto found = identified().find(id);
+  *flag = found != identified().end() && !found->second.expired() ? 1 : 0;
+  if (*flag == 0) identified().erase(id);
 }
 
 void comm_create_errhandler(MPI_Comm_errhandler_function *function, MPI_Errhandler *errhandler) {

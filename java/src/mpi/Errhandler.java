@@ -1,13 +1,18 @@
 package mpi;
 
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongBinaryOperator;
 
 /** What happens when the library finds an error: see {@link MPI#ERRORS_RETURN}. */
 public final class Errhandler extends Handle implements Freeable {
-  /** The library does not tell when a handler's last user is gone, so these stay. */
+  /** By the handler's id. Another MPI library has no ids, so there by handle, and for good. */
   private static final Map<Long, Function<Long>> FUNCTIONS = new ConcurrentHashMap<>();
+
+  /** In the order in which to ask whether they have ended. */
+  private static final Queue<Long> IDS = new ConcurrentLinkedQueue<>();
 
   /**
    * Runs on the thread of the failing call, which then throws {@link MPIException}.
@@ -64,9 +69,9 @@ public final class Errhandler extends Handle implements Freeable {
       return;
     }
     try (Call call = Call.begin("MPI_Errhandler_free")) {
-      // A Java function is found by its handle, which therefore must not change.
-      call.finish(
-          FUNCTIONS.containsKey(handle) ? 0 : Native.MPI_Errhandler_free(call.holding(handle)), 0);
+      // A handle by which a Java function is found must not change.
+      boolean isKey = FUNCTIONS.containsKey(handle) && idOf(call, handle) == 0;
+      call.finish(isKey ? 0 : Native.MPI_Errhandler_free(call.holding(handle)), 0);
       update(Abi.MPI_ERRHANDLER_NULL);
     }
   }
@@ -76,7 +81,14 @@ public final class Errhandler extends Handle implements Freeable {
     try (Call call = Call.begin("createErrhandler")) {
       long handle = call.slot();
       call.finish((int) kind.create.applyAsLong(Native.errorEntry(kind.ordinal()), handle), 0);
-      FUNCTIONS.put(call.longAt(handle), function);
+      long id = idOf(call, call.longAt(handle));
+      FUNCTIONS.put(id == 0 ? call.longAt(handle) : id, function);
+      if (id != 0) {
+        IDS.add(id);
+        // Each new handler looks at two older ones, so that those which have ended cannot pile up.
+        forgetIfEnded(call, IDS.poll());
+        forgetIfEnded(call, IDS.poll());
+      }
       return new Errhandler(call.longAt(handle));
     }
   }
@@ -85,7 +97,33 @@ public final class Errhandler extends Handle implements Freeable {
     try (Call call = Call.begin("getErrhandler")) {
       long handle = call.slot();
       call.finish((int) Kind.values()[kind].get.applyAsLong(owner, handle), 0);
-      FUNCTIONS.get(call.longAt(handle)).call(owner, code);
+      long id = idOf(call, call.longAt(handle));
+      Function<Long> function = FUNCTIONS.get(id == 0 ? call.longAt(handle) : id);
+      if (id != 0) {
+        call.finish(Native.MPI_Errhandler_free(handle), 0);
+      }
+      function.call(owner, code);
+    }
+  }
+
+  /** Gives 0 if the library has no ids. */
+  private static long idOf(Call call, long handle) throws MPIException {
+    long id = call.slot();
+    int code = Native.MPIX_Errhandler_get_id(handle, id);
+    call.finish(code == MPI.UNDEFINED ? MPI.SUCCESS : code, 0);
+    return call.longAt(id);
+  }
+
+  private static void forgetIfEnded(Call call, Long id) throws MPIException {
+    if (id == null) {
+      return;
+    }
+    long isAlive = call.slot();
+    call.finish(Native.MPIX_Errhandler_is_alive(id, isAlive), 0);
+    if (call.booleanAt(isAlive)) {
+      IDS.add(id);
+    } else {
+      FUNCTIONS.remove(id);
     }
   }
 

@@ -1,7 +1,9 @@
 """Error handlers."""
 
 import ctypes
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 from .. import _native
 from .._native import Comm, Errhandler, File, Session, Win
@@ -17,9 +19,21 @@ _HANDLERS = {
     "default": None,
 }
 
-# MPI never says when it is done with a handler, so each function's entry point stays for good.
-_entry_points: dict[tuple[type, object], EntryPoint] = {}
-_native.pin(_entry_points)
+# The handlers' ids and pinned entry points. Another MPI library has no ids, and there all stay.
+_pinned: deque[tuple[int, EntryPoint]] = deque()
+
+
+def _keep_while_alive(handler: Errhandler, entry_point: EntryPoint) -> None:
+    """Each new handler looks at two older ones, so that those which have ended cannot pile up."""
+    _native.pin(entry_point)
+    with suppress(NotImplementedError, IndexError):
+        _pinned.append((handler._get_id(), entry_point))
+        for _ in range(2):
+            number, older = _pinned.popleft()
+            if Errhandler._is_alive(number):
+                _pinned.append((number, older))
+            else:
+                _native.unpin(older)
 
 
 @extends(Comm, File, Session, Win)
@@ -31,9 +45,8 @@ class _HasErrhandler(Comm):
             lambda handle, code: errhandler_fn(cls.fromhandle(handle[0]), code[0]),
             *(ctypes.c_size_t, ctypes.c_int),
         )
-        return cls._create_errhandler(
-            _entry_points.setdefault((cls, id(errhandler_fn)), made).address
-        )
+        _keep_while_alive(handler := cls._create_errhandler(made.address), made)
+        return handler
 
     def _set_default_errhandler(self) -> None:
         if rc.errors not in _HANDLERS:

@@ -1,5 +1,8 @@
 """Error codes, their causes, and the handlers that get them."""
 
+import gc
+import weakref
+
 import pytest
 from support import comm, freeing, raises_class, run_threads
 
@@ -38,6 +41,31 @@ def test_a_handler_outlives_its_handle():
                 heir.Set_errhandler(handler)
             heir.Call_errhandler(MPI.ERR_IO)
             assert noted == [(heir, MPI.ERR_IO)]
+
+
+def test_a_function_goes_only_after_its_handlers_last_user():
+    noted = []
+
+    def make():
+        def function(*error):
+            noted.append(error)
+
+        return MPI.Comm.Create_errhandler(function), weakref.ref(function)
+
+    def make_many():
+        for _ in range(100):
+            make()[0].Free()
+        gc.collect()
+
+    handler, function = make()
+    with freeing(comm.Dup()) as user:
+        user.Set_errhandler(handler)
+        handler.Free()
+        make_many()
+        user.Call_errhandler(MPI.ERR_IO)
+        assert noted == [(user, MPI.ERR_IO)]
+    make_many()
+    assert function() is None
 
 
 def test_an_error_without_an_object_goes_to_comm_self():
