@@ -100,10 +100,13 @@ SCENARIO(private_windows_are_copied_once_until_adopted, PROMISE) {
 }
 
 /* Rank 0 adopts pages and gives them back, again and again, while the kernel copies to and from
- * them for rank 1. */
+ * them for rank 1. The copies are long and follow each other closely, so that most swaps meet one.
+ */
 SCENARIO(single_copies_survive_swaps, PROMISE) {
-  enum { COUNT = 4096, BYTES = COUNT * sizeof(long), SWAPS = 15 };
-  long *memory = map_longs(BYTES), *own = map_longs(BYTES);
+  enum { COUNT = 1 << 17, BYTES = COUNT * sizeof(long), SWAPS = 30, VERSIONS = 4 };
+  long *memory = map_longs(BYTES), *own = map_longs(BYTES), *sent = map_longs(2 * BYTES);
+  fill(memory, COUNT, 0);
+  fill(sent, 2 * COUNT, 0);
   MPI_Info info;
   MPI_Win watched;
   MPI_Comm others;
@@ -122,7 +125,7 @@ SCENARIO(single_copies_survive_swaps, PROMISE) {
     MPI_Win_lock_all(0, win);
     for (int is_done = 0, round = 0; !is_done; round++) {
       CHECK(round < 5000);
-      for (int i = 0; i < 100 && rank != 0; i++) {
+      for (int i = 0; i < 4 && rank != 0; i++) {
         MPI_Get(own, COUNT, MPI_LONG, 0, 0, COUNT, MPI_LONG, win);
         MPI_Win_flush(0, win);
       }
@@ -131,18 +134,19 @@ SCENARIO(single_copies_survive_swaps, PROMISE) {
     conceal(&win);
   }
   MPI_Ibarrier(comm, &end);
-  for (int is_over = 0, round = 0; !is_over && rank == 1; round++) {
-    fill(own, COUNT, round);
-    MPI_Put(own, COUNT, MPI_LONG, 0, 0, COUNT, MPI_LONG, watched);
-    MPI_Win_flush(0, watched);
-    MPI_Get(own, COUNT, MPI_LONG, 0, 0, COUNT, MPI_LONG, watched);
-    MPI_Win_flush(0, watched);
-    check_from(rank, own, COUNT, round);
-    MPI_Test(&end, &is_over, MPI_STATUS_IGNORE);
+  for (int is_over = 0; !is_over && rank == 1; MPI_Test(&end, &is_over, MPI_STATUS_IGNORE)) {
+    for (const long *version = sent; version < sent + VERSIONS; version++) {
+      MPI_Put(version, COUNT, MPI_LONG, 0, 0, COUNT, MPI_LONG, watched);
+      MPI_Win_flush(0, watched);
+      MPI_Get(own, COUNT, MPI_LONG, 0, 0, COUNT, MPI_LONG, watched);
+      MPI_Win_flush(0, watched);
+      CHECK(memcmp(own, version, BYTES) == 0);
+    }
   }
   MPI_Wait(&end, MPI_STATUS_IGNORE);
   conceal(&watched);
   MPI_Comm_free(&others);
   munmap(memory, BYTES);
   munmap(own, BYTES);
+  munmap(sent, 2 * BYTES);
 }
