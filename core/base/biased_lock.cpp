@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/membarrier.hpp"
+#include "base/threads.hpp"
 
 namespace transom {
 
@@ -28,7 +29,7 @@ void BiasedLock::enter_without_bias() {
   if (last_holder_ != &thread_) streak_ = 0;
   last_holder_ = &thread_;
   if (++streak_ == needed_streak_ && (favourite_ == nullptr || favourite_ == &thread_) &&
-      membarrier::is_available()) {
+      !is_library_thread() && membarrier::is_available()) {
     favourite_ = &thread_;
     bias_.store(&thread_, std::memory_order_relaxed);
   }

@@ -7,9 +7,9 @@
 
 namespace transom {
 
-/// A lock between the threads of one process. A thread that takes it many times in a row gains its
-/// bias, and from then on takes it with plain stores. Any other thread revokes the bias with
-/// membarrier, which costs microseconds, and makes it harder to gain again.
+/// A lock between the threads of one process. A thread of the program that takes it many times in a
+/// row gains its bias, and from then on takes it with plain stores. Any other thread revokes the
+/// bias with membarrier, which costs microseconds, and makes it harder to gain again.
 class BiasedLock {
  public:
   constexpr BiasedLock() = default;

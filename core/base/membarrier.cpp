@@ -21,8 +21,14 @@ bool is_available() {
 }
 
 bool try_fence(Scope scope) {
-  return run(scope == Scope::own_threads ? MEMBARRIER_CMD_PRIVATE_EXPEDITED
-                                         : MEMBARRIER_CMD_GLOBAL_EXPEDITED);
+  if (scope == Scope::own_threads) return run(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+  if (!run(MEMBARRIER_CMD_GLOBAL_EXPEDITED)) return false;
+  // Linux skips a processor on which a thread has exited, for as long as that thread's process
+  // stays there. So this also waits many times longer than a store stays in a processor's buffer.
+  const auto drained_at = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (std::chrono::steady_clock::now() < drained_at) {
+  }
+  return true;
 }
 
 void fence(Scope scope) {

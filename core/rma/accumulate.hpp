@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "base/likely.hpp"
 #include "base/mapping.hpp"
 #include "datatype/buffer.hpp"
 #include "datatype/kernels.hpp"
@@ -85,35 +86,42 @@ template <Layouts layouts>
   }
 }
 
-/// Whether it is one aligned element of 4 or 8 bytes, which the processor can update atomically.
+inline std::int64_t element_bytes(const Accumulate &accumulate) {
+  return accumulate.target.count == 1 ? accumulate.touched.size() : accumulate.target.type->size();
+}
+
+/// Whether it is aligned elements of 4 or 8 bytes, and so few that an atomic for each costs no more
+/// than a lock.
 template <Layouts layouts>
-[[gnu::always_inline]] inline bool is_one_word(const Accumulate &accumulate) {
-  const datatype::Buffer &target = accumulate.target;
-  const std::int64_t bytes = accumulate.touched.size();
-  if (target.count != 1 || (bytes != 8 && bytes != 4) ||
-      (address_of(target.address) & (bytes - 1)) != 0 ||
-      !Stripes::share_stripe(accumulate.touched.first, accumulate.touched.end)) {
+[[gnu::always_inline]] inline bool suits_atomics(const Accumulate &accumulate) {
+  const auto &[target, touched, operation, operand, result, fetched_bytes, compare, offset] =
+      accumulate;
+  const bool only_reads = operation == datatype::Operation::no_op;
+  const std::int64_t size = element_bytes(accumulate);
+  if (target.count > (only_reads ? 8 : 2) || (size != 8 && size != 4) ||
+      (address_of(target.address) & (size - 1)) != 0 ||
+      !Stripes::share_stripe(touched.first, touched.end)) {
     return false;
   }
   if constexpr (layouts == Layouts::one_run) return true;
-  const auto is_word = [&](const datatype::Buffer &buffer) {
+  const auto is_whole = [bytes = touched.size()](const datatype::Buffer &buffer) {
     return buffer.type->is_dense() && buffer.bytes() >= bytes;
   };
-  return target.type->is_predefined() && is_word(target) &&
-         (accumulate.operation == datatype::Operation::no_op || is_word(accumulate.operand)) &&
-         (accumulate.fetched_bytes == 0 || is_word(accumulate.result));
+  return target.type->is_predefined() && is_whole(target) && (only_reads || is_whole(operand)) &&
+         (fetched_bytes == 0 || is_whole(result));
 }
 
-/// Returns the word's old value. An update is a full fence, so a flush has nothing left to do.
+/// Returns the old value of the word `offset` bytes in. An update is a full fence, so a flush has
+/// nothing left to do.
 template <class Word>
-[[gnu::always_inline]] inline Word update_word(const Accumulate &accumulate) {
+[[gnu::always_inline]] inline Word update_word(const Accumulate &accumulate, std::int64_t offset) {
   using datatype::Operation;
-  const auto read = [](const void *from) {
+  const auto read = [offset](const void *from) {
     Word value;
-    std::memcpy(&value, from, sizeof value);
+    std::memcpy(&value, static_cast<const std::byte *>(from) + offset, sizeof value);
     return value;
   };
-  std::byte *const address = accumulate.target.address;
+  std::byte *const address = accumulate.target.address + offset;
   const std::atomic_ref word(*reinterpret_cast<Word *>(address));
   if (accumulate.compare != nullptr) {
     Word old = read(accumulate.compare);
@@ -122,7 +130,7 @@ template <class Word>
     return old;
   }
   const datatype::Element element = accumulate.target.type->element();
-  if (accumulate.operation == Operation::sum && datatype::is_integer(element))
+  if (LIKELY(accumulate.operation == Operation::sum && datatype::is_integer(element)))
     return word.fetch_add(read(accumulate.operand.address));
   if (accumulate.operation == Operation::no_op) {
     this_thread.last_read = address;
@@ -135,21 +143,25 @@ template <class Word>
   Word updated;
   do {
     updated = old;
-    kernel(reinterpret_cast<std::byte *>(&updated), accumulate.operand.address);
+    kernel(reinterpret_cast<std::byte *>(&updated), accumulate.operand.address + offset);
   } while (!word.compare_exchange_weak(old, updated));
   return old;
 }
 
+template <Layouts layouts, class Word>
+[[gnu::always_inline]] inline void update_words(const Accumulate &accumulate) {
+  const bool fetches = layouts == Layouts::any ? accumulate.fetched_bytes != 0
+                                               : accumulate.result.address != nullptr;
+  for (std::int64_t offset = 0; offset < accumulate.touched.size(); offset += sizeof(Word)) {
+    const Word old = update_word<Word>(accumulate, offset);
+    if (fetches) std::memcpy(accumulate.result.address + offset, &old, sizeof old);
+  }
+}
+
 template <Layouts layouts>
 [[gnu::always_inline]] inline void apply_with_atomics(const Accumulate &accumulate) {
-  const auto fetch = [&](auto old) {
-    if (layouts == Layouts::any ? accumulate.fetched_bytes != 0
-                                : accumulate.result.address != nullptr) {
-      std::memcpy(accumulate.result.address, &old, sizeof old);
-    }
-  };
-  accumulate.touched.size() == 8 ? fetch(update_word<std::uint64_t>(accumulate))
-                                 : fetch(update_word<std::uint32_t>(accumulate));
+  element_bytes(accumulate) == 8 ? update_words<layouts, std::uint64_t>(accumulate)
+                                 : update_words<layouts, std::uint32_t>(accumulate);
 }
 
 /// The part of apply() that takes no lock. Returns false, having done nothing, if that is not
@@ -157,7 +169,7 @@ template <Layouts layouts>
 template <Layouts layouts>
 [[gnu::always_inline]] inline bool try_apply_lock_free(const Accumulate &accumulate,
                                                        Stripes &stripes) {
-  return is_one_word<layouts>(accumulate) &&
+  return LIKELY(suits_atomics<layouts>(accumulate)) &&
          stripes.at(accumulate.touched.first).try_while_open([&] {
            apply_with_atomics<layouts>(accumulate);
          });
@@ -166,13 +178,13 @@ template <Layouts layouts>
 /// Every accumulate that a processor applies goes through here, whatever its route.
 template <Layouts layouts>
 [[gnu::always_inline]] inline void apply(const Accumulate &accumulate, Stripes &stripes) {
-  if (!is_one_word<layouts>(accumulate)) {
+  if (!suits_atomics<layouts>(accumulate)) {
     const Stripes::Guard atomically(stripes, accumulate.touched.first, accumulate.touched.end);
     return apply_with_plain_stores<layouts>(accumulate);
   }
   if (try_apply_lock_free<layouts>(accumulate, stripes)) return;
   Stripe &stripe = stripes.at(accumulate.touched.first);
-  const bool is_open = stripe.lock_for_word();
+  const bool is_open = stripe.lock_for_words();
   const std::lock_guard guard(stripe, std::adopt_lock);
   is_open ? apply_with_atomics<layouts>(accumulate) : apply_with_plain_stores<layouts>(accumulate);
 }

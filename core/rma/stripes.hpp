@@ -12,7 +12,7 @@ namespace transom::rma {
 /// Makes the accumulates on some parts of a window exclude each other. It starts as zeros.
 ///
 /// A stripe is *closed* at first, and every accumulate holds its lock. A long run of accumulates on
-/// single words *opens* it, and those then use the processor's atomics and no lock. Any other
+/// a word or two *opens* it, and those then use the processor's atomics and no lock. Any other
 /// accumulate closes it again, and waits for the atomics under way.
 class alignas(cache_line) Stripe {
  public:
@@ -20,17 +20,19 @@ class alignas(cache_line) Stripe {
   template <class Update>
   [[gnu::always_inline]] bool try_while_open(Update update) const {
     const std::uint64_t opening = opening_.load(std::memory_order_relaxed);
-    if (opening == 0 || memory::hazard_word == nullptr) return false;
+    if (opening == 0 || memory::hazard_word == nullptr) [[unlikely]]
+      return false;
     const memory::Hazard hazard(opening);
-    if (opening_.load(std::memory_order_acquire) != opening) return false;
+    if (opening_.load(std::memory_order_acquire) != opening) [[unlikely]]
+      return false;
     update();
     return true;
   }
 
-  /// Returns whether it is open, and so whether the word needs an atomic all the same.
-  [[gnu::always_inline]] bool lock_for_word() {
+  /// Returns whether it is open, and so whether the words need atomics all the same.
+  [[gnu::always_inline]] bool lock_for_words() {
     lock_.lock();
-    if (++words_in_a_row_ >= shortest_run << 3 * closings_) [[unlikely]]
+    if (++words_in_a_row_ >= shortest_run << 2 * closings_) [[unlikely]]
       open();
     return is_open();
   }
@@ -43,8 +45,9 @@ class alignas(cache_line) Stripe {
   void unlock() { lock_.unlock(); }
 
  private:
-  /// Closing interrupts every rank of the host, so each time it takes a longer run to open again.
-  static constexpr std::uint32_t shortest_run = 64;
+  /// Closing costs about what this many atomics save, and interrupts every rank of the host. So
+  /// each time it takes a longer run to open again.
+  static constexpr std::uint32_t shortest_run = 8192;
   static constexpr std::uint32_t most_counted_closings = 4;
 
   bool is_open() const { return opening_.load(std::memory_order_relaxed) != 0; }

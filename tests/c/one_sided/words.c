@@ -11,7 +11,7 @@
 #include "run_threads.h"
 #include "window.h"
 
-enum { LONG_RUN = 200, VECTOR = 512, WINDOWS = 12, PHASES = 3 };
+enum { LONG_RUN = 9000, VECTOR = 512, WINDOWS = 8, PHASES = 2 };
 
 typedef struct {
   Window window;
@@ -30,11 +30,10 @@ static void store(void *to, MPI_Datatype type, long value) {
 static void add(const Mixture *m, int first, int count) {
   MPI_Accumulate(m->ones, count, m->type, 0, at(&m->window, 0, first), count, m->type, MPI_SUM,
                  m->window.win);
-  MPI_Win_flush(0, m->window.win);
 }
 
 /* Each phase is long enough for atomics to be used again after the vector before it. */
-static int words_in(int phase) { return 80 << 2 * phase; }
+static int words_in(int phase) { return (LONG_RUN << 2 * phase) / ranks; }
 
 static void add_words_and_vectors(int thread, void *state) {
   (void)thread;
@@ -89,8 +88,15 @@ SCENARIO(each_operation_works_after_a_long_run, EVERY_FLAVOR) {
     MPI_Win_flush(rank, w.win);
     CHECK_EQUAL(value, 9);
   }
+  int old[3];
+  MPI_Get_accumulate((int[]){3, 4}, 2, MPI_INT, old, 2, MPI_INT, rank, at(&w, rank, 0), 2, MPI_INT,
+                     MPI_SUM, w.win);
+  MPI_Win_flush(rank, w.win);
+  CHECK(old[0] == 0 && old[1] == 77);
+  MPI_Get_accumulate(NULL, 0, MPI_INT, old, 3, MPI_INT, rank, at(&w, rank, 0), 3, MPI_INT,
+                     MPI_NO_OP, w.win);
   settle(&w);
-  CHECK(memcmp(w.base, (int[]){0, 77, 0}, 3 * sizeof(int)) == 0);
+  CHECK(memcmp(old, (int[]){3, 81, 0}, sizeof old) == 0 && memcmp(w.base, old, sizeof old) == 0);
   MPI_Win_unlock_all(w.win);
   close_window(&w);
 }
@@ -99,7 +105,7 @@ SCENARIO(each_operation_works_after_a_long_run, EVERY_FLAVOR) {
 static struct {
   int *word_operand, *vector_operand;
   atomic_bool is_word_held, is_vector_held, is_word_done;
-  int word_fetched, vector_fetched[2];
+  int word_fetched, vector_fetched[3];
 } race;
 
 static void hold_up(int signal, siginfo_t *fault, void *context) {
@@ -125,7 +131,7 @@ static void race_word_and_vector(int thread, void *state) {
     race.is_word_done = true;
   } else {
     while (!race.is_word_held) sched_yield();
-    MPI_Get_accumulate(race.vector_operand, 2, MPI_INT, race.vector_fetched, 2, MPI_INT, rank, 0, 2,
+    MPI_Get_accumulate(race.vector_operand, 3, MPI_INT, race.vector_fetched, 3, MPI_INT, rank, 0, 3,
                        MPI_INT, MPI_REPLACE, w->win);
   }
   MPI_Win_flush(rank, w->win);
@@ -140,7 +146,7 @@ SCENARIO(a_vector_waits_for_a_word_under_way, ALLOCATE | PROMISE) {
   race.vector_operand = (int *)(pages + page);
   *race.word_operand = 1;
   mprotect(pages, 2 * page, PROT_NONE);
-  Window w = open_window(2, sizeof(int));
+  Window w = open_window(3, sizeof(int));
   MPI_Win_lock_all(0, w.win);
   struct sigaction before;
   sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = hold_up, .sa_flags = SA_SIGINFO}, &before);
@@ -203,13 +209,13 @@ SCENARIO(atomics_agree_with_plain_stores_on_every_type, ALLOCATE | PROMISE) {
 }
 
 SCENARIO(a_mixture_seldom_interrupts_the_host, ALLOCATE | PROMISE) {
-  const int pair[2] = {1, 1};
-  Window w = open_window(2, sizeof(int));
+  const int triple[3] = {1, 1, 1};
+  Window w = open_window(3, sizeof(int));
   MPI_Win_lock_all(0, w.win);
   const long before = read_counter("transom_closed_stripes");
-  for (int round = 0; round < 100; round++) {
+  for (int round = 0; round < 10; round++) {
     for (int i = 0; i < LONG_RUN; i++) fetch_and_op(&w, 0, MPI_SUM, 1);
-    MPI_Accumulate(pair, 2, MPI_INT, rank, 0, 2, MPI_INT, MPI_SUM, w.win);
+    MPI_Accumulate(triple, 3, MPI_INT, rank, 0, 3, MPI_INT, MPI_SUM, w.win);
   }
   CHECK_EQUAL(read_counter("transom_closed_stripes") - before, 1);
   MPI_Win_unlock_all(w.win);
