@@ -8,7 +8,15 @@
 // the transfer is anything else or is at fault. Window::issue() then deals with it.
 namespace transom::rma::dense {
 
+/// Each fast path is compiled twice, so that the commonest transfers pay nothing for the others.
+enum class Tier {
+  /// A predefined type, 4 or 8 bytes in all, and for an accumulate one element.
+  word,
+  run,
+};
+
 /// `count` instances of one type at both ends.
+template <Tier tier>
 struct Run {
   int rank;
   std::int64_t displacement;
@@ -24,56 +32,75 @@ inline constexpr std::int64_t longest_run = 256 << 10;
 /// Null and MPI_IN_PLACE are not.
 inline bool is_address(const void *pointer) { return transom::address_of(pointer) > 1; }
 
-template <class Access>
-[[gnu::always_inline]] inline bool try_run(Window &window, const Run &run, Access access) {
+template <Tier tier, class Access>
+[[gnu::always_inline]] inline bool try_run(Window &window, const Run<tier> &run, Access access) {
   std::int64_t bytes = 0;
-  if (!run.type.is_dense() || __builtin_mul_overflow(run.count, run.type.size(), &bytes) ||
-      static_cast<std::uint64_t>(bytes - 1) >= longest_run) {
+  if (!run.type.is_dense() || __builtin_mul_overflow(run.count, run.type.size(), &bytes))
+      [[unlikely]]
     return false;
+  if constexpr (tier == Tier::word) {
+    if (bytes == 8) [[likely]]
+      return window.try_mapped(run.rank, run.displacement, 8, access);
+    return bytes == 4 && window.try_mapped(run.rank, run.displacement, 4, access);
   }
-  return window.try_mapped(run.rank, run.displacement, bytes, access);
+  return LIKELY(static_cast<std::uint64_t>(bytes - 1) < longest_run) &&
+         window.try_mapped_in_any_epoch(run.rank, run.displacement, bytes, access);
 }
 
-[[gnu::always_inline]] inline bool put(Window &window, const Run &run, const void *origin) {
-  return is_address(origin) &&
+template <Tier tier>
+[[gnu::always_inline]] inline bool put(Window &window, const Run<tier> &run, const void *origin) {
+  return LIKELY(is_address(origin)) &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &) {
            this_thread.has_stored = true;
            datatype::copy_bytes(target, origin, touched.size());
+           return true;
          });
 }
 
-[[gnu::always_inline]] inline bool get(Window &window, const Run &run, void *origin) {
-  return is_address(origin) &&
+template <Tier tier>
+[[gnu::always_inline]] inline bool get(Window &window, const Run<tier> &run, void *origin) {
+  return LIKELY(is_address(origin)) &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &) {
            this_thread.last_read = target;
            datatype::copy_bytes(origin, target, touched.size());
+           return true;
          });
 }
 
-[[gnu::always_inline]] inline bool try_atomically(Window &window, const Run &run,
+template <Tier tier>
+[[gnu::always_inline]] inline bool try_atomically(Window &window, const Run<tier> &run,
                                                   datatype::Operation operation, const void *origin,
                                                   void *result, const void *compare) {
-  return run.type.is_predefined() && !window.leaves_to_adapter(run.type) &&
+  if (tier == Tier::word ? run.count != 1 : !run.type.is_predefined()) [[unlikely]]
+    return false;
+  return LIKELY(!window.leaves_to_adapter(run.type)) &&
          try_run(window, run, [&](std::byte *target, Range touched, Control &control) {
-           apply<Layouts::one_run>({run.at(target), touched, operation, run.at(origin),
-                                    run.at(result), touched.size(), compare},
-                                   control.stripes);
+           const Accumulate accumulate{run.at(target), touched,        operation, run.at(origin),
+                                       run.at(result), touched.size(), compare};
+           if constexpr (tier == Tier::word)
+             return try_apply_lock_free<Layouts::one_run>(accumulate, control.stripes);
+           apply<Layouts::one_run>(accumulate, control.stripes);
+           return true;
          });
 }
 
 /// The result is null if nothing is fetched.
-[[gnu::always_inline]] inline bool accumulate(Window &window, const Run &run, const void *origin,
-                                              void *result, datatype::Operation operation) {
-  return run.type.supports(operation) &&
-         (is_address(origin) || operation == datatype::Operation::no_op) && origin != result &&
+template <Tier tier>
+[[gnu::always_inline]] inline bool accumulate(Window &window, const Run<tier> &run,
+                                              const void *origin, void *result,
+                                              datatype::Operation operation) {
+  return LIKELY(run.type.supports(operation) &&
+                (is_address(origin) || operation == datatype::Operation::no_op) &&
+                origin != result) &&
          try_atomically(window, run, operation, origin, result, nullptr);
 }
 
-[[gnu::always_inline]] inline bool compare_and_swap(Window &window, const Run &run,
+template <Tier tier>
+[[gnu::always_inline]] inline bool compare_and_swap(Window &window, const Run<tier> &run,
                                                     const void *origin, const void *compare,
                                                     void *result) {
-  return run.type.supports_compare_and_swap() && is_address(origin) && compare != nullptr &&
-         is_address(compare) && is_address(result) &&
+  return LIKELY(run.type.supports_compare_and_swap() && is_address(origin) && is_address(compare) &&
+                is_address(result)) &&
          try_atomically(window, run, datatype::Operation::replace, origin, result, compare);
 }
 

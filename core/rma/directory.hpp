@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/likely.hpp"
 #include "rma/routes/wire.hpp"
 
 namespace transom::rma {
@@ -23,7 +24,8 @@ struct MappedSpan {
 
   /// The range must not be empty.
   bool leads_to(Range touched) const {
-    return range.contains(touched) && current_version->load(std::memory_order_acquire) == version;
+    return LIKELY(range.first <= touched.first && touched.end <= range.end) &&
+           LIKELY(current_version->load(std::memory_order_acquire) == version);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "base/likely.hpp"
 #include "base/relaxed.hpp"
 
 namespace transom::rma {
@@ -39,7 +40,7 @@ class EpochState {
   // For the fast paths.
   /// A fence's first transfer changes the state, so it is left out.
   bool allows_transfer(Claim claim) const {
-    return epoch_ >= Epoch::fence || claim >= Claim::posted;
+    return LIKELY(epoch_ >= Epoch::fence) || claim >= Claim::posted;
   }
   bool allows_flush(Claim claim) const { return is_all_locked() || is_lock(claim); }
   bool is_all_locked() const { return epoch_ >= Epoch::lock_all; }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "base/likely.hpp"
 #include "memory/read_section.hpp"
 #include "rma/builder.hpp"
 #include "rma/epoch_state.hpp"
@@ -58,14 +59,18 @@ class Window {
 
   /// Checks a transfer and starts it. A null request is complete already.
   RequestPtr issue(const Transfer &transfer, bool wants_request = false);
-  /// If the epoch is open and the target's last span holds these bytes, it calls
+  /// If the epoch is open and the target's last span holds these bytes, it returns
   /// `access(address, touched, control)`.
   template <class Access>
   [[gnu::always_inline]] bool try_mapped(int rank, std::int64_t displacement, std::int64_t bytes,
                                          Access access);
+  /// The same, also for a fence's first transfer, which changes the epoch's state.
+  template <class Access>
+  [[gnu::always_inline]] bool try_mapped_in_any_epoch(int rank, std::int64_t displacement,
+                                                      std::int64_t bytes, Access access);
   /// Whether accumulates on this type must go through the target's adapter.
   bool leaves_to_adapter(const datatype::Datatype &type) const {
-    return atomicity_ == Atomicity::adapter && RdmaRoute::has_atomics_for(type);
+    return !LIKELY(atomicity_ == Atomicity::stripes) && RdmaRoute::has_atomics_for(type);
   }
 
   void flush(int rank, Completion completion);
@@ -131,23 +136,33 @@ inline bool Window::try_on_last_span(const Target &target, std::int64_t displace
                                      std::int64_t bytes, Access access) {
   Range touched;
   if (__builtin_mul_overflow(displacement, target.unit, &touched.first) ||
-      __builtin_add_overflow(touched.first, bytes, &touched.end)) {
+      __builtin_add_overflow(touched.first, bytes, &touched.end)) [[unlikely]] {
     return false;
   }
+  if (touched.size() != bytes) __builtin_unreachable();
   auto *const sections = memory::section_counter;
-  if (sections == nullptr) return false;
+  if (sections == nullptr) [[unlikely]]
+    return false;
   const memory::ReadSection section(sections);
   const MappedSpan &span = *target.span.load(std::memory_order_acquire);
-  if (!span.leads_to(touched)) return false;
-  access(pointer_to(span.base + touched.first), touched, *target.control);
-  return true;
+  return LIKELY(span.leads_to(touched)) &&
+         access(pointer_to(span.base + touched.first), touched, *target.control);
 }
 
 template <class Access>
 inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t bytes,
                                Access access) {
   const Target *target = targets_.find_neighbour(rank);
-  if (target == nullptr) return false;
+  return LIKELY(target != nullptr && epochs_.allows_transfer(target->claim)) &&
+         try_on_last_span(*target, displacement, bytes, access);
+}
+
+template <class Access>
+inline bool Window::try_mapped_in_any_epoch(int rank, std::int64_t displacement, std::int64_t bytes,
+                                            Access access) {
+  const Target *target = targets_.find_neighbour(rank);
+  if (target == nullptr) [[unlikely]]
+    return false;
   if (epochs_.allows_transfer(target->claim)) [[likely]]
     return try_on_last_span(*target, displacement, bytes, access);
   // A copy of its own for a fence's first transfer leaves the common one more registers.
@@ -159,22 +174,25 @@ inline bool Window::try_mapped(int rank, std::int64_t displacement, std::int64_t
 
 inline bool Window::try_flush(int rank, Completion completion) {
   // Under MPI_Win_lock_all with nothing outstanding, the target need not even be looked up.
-  if (epochs_.is_all_locked() && outstanding_.is_empty()) {
-    if (static_cast<unsigned>(rank) >= static_cast<unsigned>(targets_.window_size())) return false;
+  if (epochs_.is_all_locked() && outstanding_.is_empty()) [[likely]] {
+    if (static_cast<unsigned>(rank) >= static_cast<unsigned>(targets_.window_size())) [[unlikely]]
+      return false;
   } else {
     const Target *target = targets_.find_neighbour(rank);
     if (target == nullptr || !epochs_.allows_flush(target->claim) ||
-        target->is_outstanding.load(std::memory_order_acquire)) {
+        target->is_outstanding.load(std::memory_order_acquire)) [[unlikely]] {
       return false;
     }
   }
-  if (!count_quick_flush()) return false;
+  if (!count_quick_flush()) [[unlikely]]
+    return false;
   if (completion == Completion::remote) complete_mapped_operations();
   return true;
 }
 
 inline bool Window::try_flush_all(Completion completion) {
-  if (!epochs_.is_all_locked() || !outstanding_.is_empty() || !count_quick_flush()) return false;
+  if (!epochs_.is_all_locked() || !outstanding_.is_empty() || !count_quick_flush()) [[unlikely]]
+    return false;
   if (completion == Completion::remote) complete_mapped_operations();
   return true;
 }
@@ -188,7 +206,8 @@ inline bool Window::try_sync() {
 inline bool Window::try_lock(LockKind kind, int rank) {
   Target *target = targets_.find_neighbour(rank);
   if (target == nullptr || !epochs_.locks_quickly() || this_thread.has_unconfirmed_lock ||
-      target->claim != Claim::none || !target->control->lock.try_lock(kind, own_rank_)) {
+      target->claim != Claim::none || !target->control->lock.try_lock(kind, own_rank_))
+      [[unlikely]] {
     return false;
   }
   Passive::claim(*target, kind);
@@ -197,10 +216,11 @@ inline bool Window::try_lock(LockKind kind, int rank) {
 
 inline bool Window::try_unlock(int rank) {
   Target *target = targets_.find_neighbour(rank);
-  if (target == nullptr) return false;
+  if (target == nullptr) [[unlikely]]
+    return false;
   const Claim claim = target->claim;
   if (claim < Claim::shared_lock || target->is_outstanding.load(std::memory_order_acquire) ||
-      !count_quick_flush()) {
+      !count_quick_flush()) [[unlikely]] {
     return false;
   }
   target->claim = Claim::none;

@@ -11,73 +11,98 @@
 namespace transom::shim::shortcut {
 
 using rma::dense::Run;
+using rma::dense::Tier;
+
+/// A word's type is found by its handle's value alone. A gap among those has a type that is not
+/// dense.
+template <Tier tier>
+const datatype::Datatype *find_type(MPI_Datatype datatype) {
+  if constexpr (tier == Tier::word) {
+    const std::uintptr_t index = number_of(datatype) - number_of(MPI_DATATYPE_NULL);
+    if (index >= datatype::predefined_index_limit) [[unlikely]]
+      return nullptr;
+    return &datatype::predefined_slots[index].type;
+  }
+  const DatatypeObject *object = find_quickly(datatype);
+  return object != nullptr ? &object->type() : nullptr;
+}
 
 /// Calls `attempt(window, run)` if both handles are live.
-template <class Attempt>
+template <Tier tier, class Attempt>
 bool on_run(MPI_Win win, int rank, MPI_Aint displacement, MPI_Count count, MPI_Datatype datatype,
             Attempt attempt) {
-  const DatatypeObject *type = find_quickly(datatype);
+  const datatype::Datatype *type = find_type<tier>(datatype);
   if (type == nullptr) return false;
   WinObject *object = find_quickly(win);
-  return object != nullptr && attempt(object->window, Run{rank, displacement, count, type->type()});
+  return object != nullptr && attempt(object->window, Run<tier>{rank, displacement, count, *type});
 }
 
-inline bool put(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
-                MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                MPI_Win win) {
-  return count == target_count && datatype == target_datatype &&
-         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
-           return rma::dense::put(window, run, origin);
-         });
+template <Tier tier>
+bool put(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+         MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return LIKELY(count == target_count && datatype == target_datatype) &&
+         on_run<tier>(win, rank, displacement, count, datatype,
+                      [&](rma::Window &window, const Run<tier> &run) {
+                        return rma::dense::put(window, run, origin);
+                      });
 }
 
-inline bool get(void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
-                MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                MPI_Win win) {
-  return count == target_count && datatype == target_datatype &&
-         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
-           return rma::dense::get(window, run, origin);
-         });
+template <Tier tier>
+bool get(void *origin, MPI_Count count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
+         MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win) {
+  return LIKELY(count == target_count && datatype == target_datatype) &&
+         on_run<tier>(win, rank, displacement, count, datatype,
+                      [&](rma::Window &window, const Run<tier> &run) {
+                        return rma::dense::get(window, run, origin);
+                      });
 }
 
 /// The result is null if nothing is fetched.
-inline bool combine(const void *origin, void *result, MPI_Count count, MPI_Datatype datatype,
-                    int rank, MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+template <Tier tier>
+bool combine(const void *origin, void *result, MPI_Count count, MPI_Datatype datatype, int rank,
+             MPI_Aint displacement, MPI_Op op, MPI_Win win) {
   const OpObject *object = find_quickly(op);
-  return object != nullptr && object->is_predefined &&
-         on_run(win, rank, displacement, count, datatype, [&](rma::Window &window, const Run &run) {
-           return rma::dense::accumulate(window, run, origin, result, object->operation);
-         });
+  return LIKELY(object != nullptr && object->is_predefined) &&
+         on_run<tier>(win, rank, displacement, count, datatype,
+                      [&](rma::Window &window, const Run<tier> &run) {
+                        return rma::dense::accumulate(window, run, origin, result,
+                                                      object->operation);
+                      });
 }
 
-inline bool accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
-                       MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                       MPI_Op op, MPI_Win win) {
-  return count == target_count && datatype == target_datatype && op != MPI_NO_OP &&
-         combine(origin, nullptr, count, datatype, rank, displacement, op, win);
+template <Tier tier>
+bool accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+                MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                MPI_Op op, MPI_Win win) {
+  return LIKELY(count == target_count && datatype == target_datatype && op != MPI_NO_OP) &&
+         combine<tier>(origin, nullptr, count, datatype, rank, displacement, op, win);
 }
 
-inline bool get_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, void *result,
-                           MPI_Count result_count, MPI_Datatype result_datatype, int rank,
-                           MPI_Aint displacement, MPI_Count target_count,
-                           MPI_Datatype target_datatype, MPI_Op op, MPI_Win win) {
+template <Tier tier>
+bool get_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, void *result,
+                    MPI_Count result_count, MPI_Datatype result_datatype, int rank,
+                    MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                    MPI_Op op, MPI_Win win) {
   return result_count == target_count && result_datatype == target_datatype &&
          (op == MPI_NO_OP || (count == target_count && datatype == target_datatype)) &&
          rma::dense::is_address(result) &&
-         combine(origin, result, target_count, target_datatype, rank, displacement, op, win);
+         combine<tier>(origin, result, target_count, target_datatype, rank, displacement, op, win);
 }
 
-inline bool fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
-                         MPI_Aint displacement, MPI_Op op, MPI_Win win) {
-  return rma::dense::is_address(result) &&
-         combine(origin, result, 1, datatype, rank, displacement, op, win);
+template <Tier tier>
+bool fetch_and_op(const void *origin, void *result, MPI_Datatype datatype, int rank,
+                  MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+  return LIKELY(rma::dense::is_address(result)) &&
+         combine<tier>(origin, result, 1, datatype, rank, displacement, op, win);
 }
 
-inline bool compare_and_swap(const void *origin, const void *compare, void *result,
-                             MPI_Datatype datatype, int rank, MPI_Aint displacement, MPI_Win win) {
-  return on_run(win, rank, displacement, 1, datatype, [&](rma::Window &window, const Run &run) {
-    return rma::dense::compare_and_swap(window, run, origin, compare, result);
-  });
+template <Tier tier>
+bool compare_and_swap(const void *origin, const void *compare, void *result, MPI_Datatype datatype,
+                      int rank, MPI_Aint displacement, MPI_Win win) {
+  return on_run<tier>(win, rank, displacement, 1, datatype,
+                      [&](rma::Window &window, const Run<tier> &run) {
+                        return rma::dense::compare_and_swap(window, run, origin, compare, result);
+                      });
 }
 
 /// The request form of a transfer.
@@ -88,35 +113,37 @@ bool with_request(MPI_Request *request, Arguments... arguments) {
   return true;
 }
 
-inline bool rput(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+template <Tier tier>
+bool rput(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
+          MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win,
+          MPI_Request *request) {
+  return with_request<put<tier>>(request, origin, count, datatype, rank, displacement, target_count,
+                                 target_datatype, win);
+}
+
+template <Tier tier>
+bool rget(void *origin, MPI_Count count, MPI_Datatype datatype, int rank, MPI_Aint displacement,
+          MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request) {
+  return with_request<get<tier>>(request, origin, count, datatype, rank, displacement, target_count,
+                                 target_datatype, win);
+}
+
+template <Tier tier>
+bool raccumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
                  MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                 MPI_Win win, MPI_Request *request) {
-  return with_request<put>(request, origin, count, datatype, rank, displacement, target_count,
-                           target_datatype, win);
+                 MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return with_request<accumulate<tier>>(request, origin, count, datatype, rank, displacement,
+                                        target_count, target_datatype, op, win);
 }
 
-inline bool rget(void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
-                 MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                 MPI_Win win, MPI_Request *request) {
-  return with_request<get>(request, origin, count, datatype, rank, displacement, target_count,
-                           target_datatype, win);
-}
-
-inline bool raccumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, int rank,
-                        MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
-                        MPI_Op op, MPI_Win win, MPI_Request *request) {
-  return with_request<accumulate>(request, origin, count, datatype, rank, displacement,
-                                  target_count, target_datatype, op, win);
-}
-
-inline bool rget_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype,
-                            void *result, MPI_Count result_count, MPI_Datatype result_datatype,
-                            int rank, MPI_Aint displacement, MPI_Count target_count,
-                            MPI_Datatype target_datatype, MPI_Op op, MPI_Win win,
-                            MPI_Request *request) {
-  return with_request<get_accumulate>(request, origin, count, datatype, result, result_count,
-                                      result_datatype, rank, displacement, target_count,
-                                      target_datatype, op, win);
+template <Tier tier>
+bool rget_accumulate(const void *origin, MPI_Count count, MPI_Datatype datatype, void *result,
+                     MPI_Count result_count, MPI_Datatype result_datatype, int rank,
+                     MPI_Aint displacement, MPI_Count target_count, MPI_Datatype target_datatype,
+                     MPI_Op op, MPI_Win win, MPI_Request *request) {
+  return with_request<get_accumulate<tier>>(request, origin, count, datatype, result, result_count,
+                                            result_datatype, rank, displacement, target_count,
+                                            target_datatype, op, win);
 }
 
 inline bool win_flush(int rank, MPI_Win win) {

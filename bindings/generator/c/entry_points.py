@@ -89,14 +89,18 @@ def _entry_point(function: Function, large: bool) -> str:
     attribute = "[[gnu::flatten]] " if function.flags & {"inline", "shortcut"} else ""
     general = ""
     if "shortcut" in function.flags:
-        signature = prototype(function, large, "general_")
-        general = f"[[gnu::noinline]] static {signature} {{\n{body}}}\n"
         arguments = f"({', '.join(p.name for p in _passed(function))})"
-        attempt = f"shortcut::{_implementation(function)}{arguments}"
-        body = (
-            f"  if ({attempt}) [[likely]] return MPI_SUCCESS;\n"
-            f"  return general_{function.c_name(large)}{arguments};\n"
-        )
+        # From the slowest form to the quickest, each of which falls back on the one before.
+        forms = [("general_", "<shortcut::Tier::run>"), ("run_", "<shortcut::Tier::word>")]
+        for fallback, tier in forms if function.target else [("general_", "")]:
+            flatten = ", gnu::flatten" if general else ""
+            signature = prototype(function, large, fallback)
+            general += f"[[gnu::noinline{flatten}]] static {signature} {{\n{body}}}\n"
+            attempt = f"shortcut::{_implementation(function)}{tier}{arguments}"
+            body = (
+                f"  if ({attempt}) [[likely]] return MPI_SUCCESS;\n"
+                f"  return {fallback}{function.c_name(large)}{arguments};\n"
+            )
     return (
         f"{general}{attribute}{prototype(function, large, 'P')} {{\n{body}}}\n"
         f'[[gnu::weak, gnu::alias("P{function.c_name(large)}")]] {prototype(function, large)};\n'
