@@ -17,7 +17,13 @@ namespace {
 constexpr unsigned spins_before_yielding = 128;
 constexpr Nanoseconds lock_nap = std::chrono::microseconds(50);
 
+/// A yield that lasts this long gave a whole time slice to a thread that does not yield back.
+constexpr Nanoseconds costly_yield = std::chrono::microseconds(500);
+constexpr Nanoseconds pause_from_yielding = std::chrono::milliseconds(100);
+constexpr Nanoseconds longest_spin_beside_strangers = std::chrono::microseconds(50);
+
 std::atomic<bool> ranks_outnumber_cores{false};
+std::atomic<Clock::time_point> yields_resume_at{};
 
 void relax_processor() {
 #if defined(__x86_64__)
@@ -46,10 +52,17 @@ bool Backoff::pause() {
     yielding_since_ = now;
     return true;
   }
-  if (now - yielding_since_ >= std::chrono::microseconds(settings::spin_microseconds.value())) {
-    return false;
+  const Nanoseconds waited = now - yielding_since_;
+  if (waited >= std::chrono::microseconds(settings::spin_microseconds.value())) return false;
+  if (now < yields_resume_at.load(std::memory_order_relaxed)) {
+    // Linux gives the core back at once to a thread that slept, but not to one that yielded.
+    relax_processor();
+    return waited < longest_spin_beside_strangers;
   }
   sched_yield();
+  if (is_oversubscribed()) return true;
+  if (const auto back_at = Clock::now(); back_at - now >= costly_yield)
+    yields_resume_at.store(back_at + pause_from_yielding, std::memory_order_relaxed);
   return true;
 }
 
