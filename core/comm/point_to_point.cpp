@@ -18,7 +18,7 @@ std::optional<Probed> look(const Address &from, Probing probing) {
 
 }  // namespace
 
-std::optional<Probed> try_probe(const Address &from, Probing probing) {
+[[gnu::flatten]] std::optional<Probed> try_probe(const Address &from, Probing probing) {
   const auto seen = arrival_count.load(std::memory_order_acquire);
   if (auto found = look(from, probing)) return found;
   transport::poll();

@@ -42,7 +42,7 @@ DatatypePtr dealt(const Deal &deal, const Datatype &type) {
 
 }  // namespace
 
-DatatypePtr contiguous(std::int64_t count, const Datatype &type) {
+[[gnu::flatten]] DatatypePtr contiguous(std::int64_t count, const Datatype &type) {
   return make(repeated(count, type.extent(), type));
 }
 

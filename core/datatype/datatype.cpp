@@ -9,15 +9,19 @@
 namespace transom::datatype {
 namespace {
 
-constinit std::atomic<std::uint64_t> next_serial{1};
+/// Each thread takes numbers in batches, which spares most types an atomic.
+std::uint64_t new_serial() {
+  constexpr std::uint64_t batch = 1024;
+  static constinit std::atomic<std::uint64_t> next_batch{batch};
+  [[gnu::tls_model("initial-exec")]] thread_local std::uint64_t next = 0;
+  if (next % batch == 0) next = next_batch.fetch_add(batch, std::memory_order_relaxed);
+  return next++;
+}
 
 }  // namespace
 
 Datatype::Datatype(TypeMap &&map)
-    : size_(map.data.layout->size),
-      basic_(map.basic),
-      serial_(next_serial.fetch_add(1, std::memory_order_relaxed)),
-      map_(std::move(map)) {
+    : size_(map.data.layout->size), basic_(map.basic), serial_(new_serial()), map_(std::move(map)) {
   if (size_ == 0) map_.data.origin = 0;
   const Span data = shifted(map_.data.layout->span, map_.data.origin);
   checked_difference(data.end, data.first);

@@ -1,6 +1,7 @@
 #include "memory/shared_memory.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <cerrno>
 #include <map>
@@ -9,6 +10,7 @@
 #include "base/error.hpp"
 #include "memory/host_file.hpp"
 #include "memory/limits.hpp"
+#include "memory/system/raw_call.hpp"
 
 namespace transom::memory {
 namespace {
@@ -36,6 +38,11 @@ void SharedMemory::map(const SharedFile &file) {
   if (&file != &host_file::own()) return;
   const std::lock_guard guard(extents_mutex);
   extents_by_address()[address_of(data())] = {size(), offset_};
+}
+
+void SharedMemory::map_afresh() {
+  pages_.share(host_file::own().descriptor(), offset_);
+  madvise(data(), size(), advice_populate_read);
 }
 
 SharedMemory &SharedMemory::operator=(SharedMemory &&other) noexcept {

@@ -30,6 +30,9 @@ class SharedMemory {
   std::byte *data() const { return pages_.data(); }
   std::uint64_t size() const { return pages_.size(); }
   std::uint64_t offset() const { return offset_; }
+  bool is_owner() const { return is_owner_; }
+  /// Undoes whatever the program has done to the mapping, and maps the pages that the file has.
+  void map_afresh();
 
  private:
   SharedMemory(Mapping pages, std::uint64_t offset, bool is_owner);

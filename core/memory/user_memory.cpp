@@ -7,9 +7,9 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "base/biased_lock.hpp"
 #include "base/error.hpp"
 #include "base/pool.hpp"
-#include "base/waiting.hpp"
 #include "memory/arenas.hpp"
 #include "memory/host_file.hpp"
 
@@ -17,12 +17,15 @@ namespace transom::memory {
 namespace {
 
 void *allocate_private(std::uint64_t size, std::uint64_t alignment) {
-  void *address = nullptr;
   if (size >= page_size()) alignment = std::max(alignment, page_size());
-  if (posix_memalign(&address, std::max(alignment, alignof(std::max_align_t)),
-                     std::max<std::uint64_t>(size, 1)) != 0) {
-    fail(ErrorClass::no_memory, "cannot allocate ", size, " bytes");
+  const std::uint64_t bytes = std::max<std::uint64_t>(size, 1);
+  void *address = nullptr;
+  if (alignment <= alignof(std::max_align_t)) {
+    address = std::malloc(bytes);
+  } else if (posix_memalign(&address, alignment, bytes) != 0) {
+    address = nullptr;
   }
+  if (address == nullptr) fail(ErrorClass::no_memory, "cannot allocate ", size, " bytes");
   return address;
 }
 
@@ -62,7 +65,7 @@ class Allocations {
   /// A fork does not wait for the lock, since a signal's handler may have interrupted its holder.
   void recover_in_child() { is_torn_ = !std::unique_lock(lock_, std::try_to_lock).owns_lock(); }
 
-  SpinLock lock_;
+  BiasedLock lock_;
   /// This is the child of a fork that came in the middle of a change, so nothing can be freed.
   bool is_torn_ = false;
   /// Zero for a block from malloc.
@@ -74,11 +77,11 @@ class Allocations {
 
 }  // namespace
 
-void *allocate_user_memory(std::uint64_t size, std::uint64_t alignment) {
+[[gnu::flatten]] void *allocate_user_memory(std::uint64_t size, std::uint64_t alignment) {
   return Allocations::instance().allocate(size, alignment);
 }
 
-void free_user_memory(void *address) {
+[[gnu::flatten]] void free_user_memory(void *address) {
   if (address != nullptr) Allocations::instance().free(address);
 }
 

@@ -8,6 +8,7 @@
 namespace transom::rma {
 
 int Members::index_of(int member) const {
+  if (are_all_neighbours()) return member >= 0 && member < size ? member : -1;
   const auto found = std::ranges::lower_bound(neighbours, member, {}, &Neighbour::rank);
   if (found == neighbours.end() || found->rank != member) return -1;
   return static_cast<int>(found - neighbours.begin());

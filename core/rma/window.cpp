@@ -60,12 +60,12 @@ void Window::abandon() {
   attempt(ignored, [&] { outstanding_.flush_all(Completion::remote); });
 }
 
-void Window::attach(const void *address, std::int64_t size) {
+[[gnu::flatten]] void Window::attach(const void *address, std::int64_t size) {
   const EngineLock lock;
   exposure_->attach(address, size);
 }
 
-void Window::detach(const void *address) {
+[[gnu::flatten]] void Window::detach(const void *address) {
   {
     const EngineLock lock;
     exposure_->detach(address);
@@ -86,7 +86,7 @@ RouteReport Window::report_route() {
   return report;
 }
 
-Segment Window::shared_segment(int rank) {
+[[gnu::flatten]] Segment Window::shared_segment(int rank) {
   const Members &members = *members_;
   if (rank == no_process) {
     // The lowest rank with any memory, whether or not it is in reach.

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "memory/host_file.hpp"
+#include "memory/spare_segments.hpp"
 #include "transport/engine.hpp"
 
 namespace transom::rma {
@@ -62,7 +63,7 @@ WindowMemory::~WindowMemory() {
   for (Lingering &entry : *lingering) {
     const Control &control = *entry.control_block.as<Control>();
     if (control.leases != 0) continue;
-    entry.segment = {};
+    memory::spare_segments::give(std::exchange(entry.segment, {}));
     if (control.departures == entry.expected_departures) entry.control_block = {};
   }
   std::erase_if(*lingering, [](const Lingering &entry) {

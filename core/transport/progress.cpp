@@ -178,7 +178,7 @@ void stop() {
 bool wants_poll() { return has_work() || is_oversubscribed(); }
 
 void poll(bool is_waiting) {
-  thread_local unsigned idle_polls = 0;
+  [[gnu::tls_model("initial-exec")]] thread_local unsigned idle_polls = 0;
   const Watcher::Visit visit(state->watcher.get());
   const bool has_served = try_serve();
   if (advance_tasks() || has_served) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "api/attributes.hpp"
+#include "base/biased_lock.hpp"
 #include "c/attributes/keyval.hpp"
 #include "c/attributes/world_attributes.hpp"
 #include "c/communicators/comm_object.hpp"
@@ -17,7 +18,7 @@ namespace transom::shim {
 namespace {
 
 /// Guards every object's attributes. Callbacks run without it, since they may call MPI.
-std::mutex attributes_mutex;
+constinit BiasedLock attributes_lock;
 
 using Attributes = std::vector<Attribute>;
 
@@ -27,14 +28,14 @@ Attributes &attributes_of(Handle handle) {
 }
 
 std::optional<void *> read(const Attributes &attributes, const std::shared_ptr<Keyval> &keyval) {
-  const std::lock_guard guard(attributes_mutex);
+  const std::lock_guard guard(attributes_lock);
   const auto found = std::ranges::find(attributes, keyval, &Attribute::keyval);
   if (found == attributes.end()) return std::nullopt;
   return found->value;
 }
 
 void write(Attributes &attributes, const Attribute &attribute) {
-  const std::lock_guard guard(attributes_mutex);
+  const std::lock_guard guard(attributes_lock);
   const auto found = std::ranges::find(attributes, attribute.keyval, &Attribute::keyval);
   if (found == attributes.end()) {
     attributes.push_back(attribute);
@@ -44,7 +45,7 @@ void write(Attributes &attributes, const Attribute &attribute) {
 }
 
 Attributes snapshot(const Attributes &attributes) {
-  const std::lock_guard guard(attributes_mutex);
+  const std::lock_guard guard(attributes_lock);
   return attributes;
 }
 
@@ -72,7 +73,7 @@ template <class Handle>
 void remove(Handle handle, const std::shared_ptr<Keyval> &keyval) {
   announce_deletion(handle, keyval);
   Attributes &attributes = attributes_of(handle);
-  const std::lock_guard guard(attributes_mutex);
+  const std::lock_guard guard(attributes_lock);
   std::erase_if(attributes, [&](const Attribute &attribute) { return attribute.keyval == keyval; });
 }
 

@@ -74,8 +74,8 @@ MPI_Datatype make_indexed_block(Contents contents, MPI_Count count, MPI_Count le
 
 }  // namespace
 
-void type_contiguous(MPI_Count count, DatatypeObject &oldtype, MPI_Datatype *newtype,
-                     bool is_large) {
+[[gnu::flatten]] void type_contiguous(MPI_Count count, DatatypeObject &oldtype,
+                                      MPI_Datatype *newtype, bool is_large) {
   Contents contents(MPI_COMBINER_CONTIGUOUS, is_large);
   contents.add_count(count);
   contents.add_type(oldtype);

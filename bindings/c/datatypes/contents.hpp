@@ -24,6 +24,7 @@ struct Contents {
 
   Contents(int combiner, bool is_large) : combiner(combiner), is_large(is_large) {
     integers.reserve(usual_integers);
+    types.reserve(1);
   }
   Contents(Contents &&) = default;
   ~Contents();

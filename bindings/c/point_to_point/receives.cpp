@@ -100,7 +100,7 @@ void probe(int source, int tag, CommObject &comm, MPI_Status *status) {
   mprobe(source, tag, comm, nullptr, status);
 }
 
-void iprobe(int source, int tag, CommObject &comm, int *flag, MPI_Status *status) {
+[[gnu::flatten]] void iprobe(int source, int tag, CommObject &comm, int *flag, MPI_Status *status) {
   improbe(source, tag, comm, flag, nullptr, status);
 }
 

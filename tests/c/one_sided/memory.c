@@ -1,5 +1,6 @@
 /* The size, alignment and layout of window memory. */
 #include <stddef.h>
+#include <sys/mman.h>
 
 #include "window.h"
 
@@ -115,4 +116,26 @@ SCENARIO(window_past_4_gib, ALLOCATE | SHARED | HEAP | PROMISE) {
   for (int i = 0; i < ranks && rank == 0; i++) CHECK_EQUAL(base[far + i], i + 1);
   MPI_Win_free(&win);
   if (flavor == HEAP) free(base);
+}
+
+SCENARIO(a_new_window_shows_nothing_of_an_old_one, ALLOCATE | SHARED | PROMISE) {
+  enum { BYTES = 3 * 4096 };
+  for (int round = 0; round < 3; round++) {
+    char *base, byte = 1;
+    MPI_Win win;
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "alloc_shared_noncontig", "true");
+    (flavor == SHARED ? MPI_Win_allocate_shared : MPI_Win_allocate)(BYTES, 1, info, comm, &base,
+                                                                    &win);
+    MPI_Info_free(&info);
+    for (int i = 0; i < BYTES; i++) CHECK_EQUAL(base[i], 0);
+    memset(base, 7 + round, BYTES);
+    MPI_Win_fence(0, win);
+    MPI_Get(&byte, 1, MPI_CHAR, next, BYTES - 1, 1, MPI_CHAR, win);
+    MPI_Win_fence(0, win);
+    CHECK_EQUAL(byte, 7 + round);
+    CHECK_EQUAL(mprotect(base, BYTES, PROT_READ), 0);
+    MPI_Win_free(&win);
+  }
 }
