@@ -20,7 +20,7 @@ constinit Counter closed_stripes("transom_closed_stripes",
                                  "Times that a long accumulate had to stop the processor's atomics "
                                  "on its part of a window.");
 constinit Counter single_copies("transom_single_copies",
-                                "Copies that the kernel made to or from another rank's memory.");
+                                "Messages that were read straight from their sender's memory.");
 
 std::span<Counter *const> all() {
   static constexpr std::array table{

@@ -72,9 +72,6 @@ Setting rdma_bytes("TRANSOM_RDMA_BYTES", 1, 1, std::int64_t{1} << 30,
 Setting rdma_flush("TRANSOM_RDMA_FLUSH", {"memory", "adapter"},
                    "Where the data must be when a flush of RDMA ends. With adapter, the target "
                    "may briefly still read the old data.");
-Setting single_copy("TRANSOM_SINGLE_COPY", {"auto", "off"},
-                    "Whether the kernel copies long data straight between the ranks of a host, "
-                    "where it allows that.");
 Setting spin_microseconds("TRANSOM_SPIN_MICROSECONDS", 2000, 0, 60'000'000,
                           "How long a waiting call polls before it sleeps.");
 Setting trace_events("TRANSOM_TRACE_EVENTS", 100'000, 0, 100'000'000,
@@ -88,8 +85,7 @@ Setting unexpected_bytes("TRANSOM_UNEXPECTED_BYTES", 256 << 20, 0, std::int64_t{
 std::span<Setting *const> all() {
   static const std::array table{&adoption,     &network_timeout,   &rdma,        &rdma_bytes,
                                 &rdma_flush,   &spin_microseconds, &eager_bytes, &unexpected_bytes,
-                                &trace_events, &connect_timeout,   &ports,       &raw_system_calls,
-                                &single_copy};
+                                &trace_events, &connect_timeout,   &ports,       &raw_system_calls};
   return table;
 }
 

@@ -49,7 +49,6 @@ enum class Ports { automatic, network };
 enum class RawCalls { possible, never };
 enum class Rdma { automatic, off, always };
 enum class RdmaFlush { memory, adapter };
-enum class SingleCopy { automatic, off };
 
 extern Setting adoption;
 extern Setting connect_timeout;
@@ -59,7 +58,6 @@ extern Setting raw_system_calls;
 extern Setting rdma;
 extern Setting rdma_bytes;
 extern Setting rdma_flush;
-extern Setting single_copy;
 extern Setting spin_microseconds;
 extern Setting eager_bytes;
 extern Setting unexpected_bytes;

@@ -2,6 +2,8 @@
 
 #include "comm/collectives.hpp"
 #include "comm/protocol.hpp"
+#include "comm/resent_buffers.hpp"
+#include "memory/export.hpp"
 #include "transport/engine.hpp"
 
 namespace transom::comm {
@@ -29,9 +31,13 @@ void last_barrier() {
 }
 
 void stop() {
-  const transport::EngineLock lock;
-  close_context(the_world->context(Traffic::point_to_point));
-  close_context(the_self->context(Traffic::point_to_point));
+  {
+    const transport::EngineLock lock;
+    close_context(the_world->context(Traffic::point_to_point));
+    close_context(the_self->context(Traffic::point_to_point));
+    resent_buffers::forget_all();
+  }
+  memory::return_unused_pages();
 }
 
 Communicator &world() { return *the_world; }

@@ -23,7 +23,7 @@ using transport::Urgency;
 using wire::Kind;
 using wire::tell;
 
-class Matcher final : public transport::Receiver, Pulls::Owner {
+class Matcher final : public transport::Receiver {
  public:
   void send(Send &send) NEEDS_ENGINE_LOCK {
     const Address &to = send.address_;
@@ -138,6 +138,15 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
     PooledBytes staged;
   };
 
+  struct PausedPull : Pooled {
+    Receive &receive;
+    std::uint32_t send_ticket;
+    Pull pull;
+  };
+
+  /// Between rounds the engine serves other messages.
+  static constexpr std::int64_t pulled_bytes_per_round = 8 << 20;
+
   static wire::Basic eager_header(const Address &to, std::int64_t bytes) {
     return {Kind::eager, to.context, to.tag, bytes};
   }
@@ -205,8 +214,8 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
   [[gnu::noinline]] void offer(Send &send) NEEDS_ENGINE_LOCK {
     issue_ticket(send);
     const int peer = send.address_.peer;
-    auto [registration, location] = make_readable(peer, send.buffer_);
-    if (registration) readable_[send.ticket_] = std::move(registration);
+    auto [hold, location] = make_readable(peer, send.buffer_);
+    if (hold) readable_[send.ticket_] = std::move(hold);
     tell(peer, Urgency::normal, about(Kind::request_to_send, send),
          {location.data(), std::ssize(location)});
   }
@@ -274,11 +283,13 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
         return;
       case Kind::retracted:
         return on_retracted(peer, header.send_ticket);
-      case Kind::write_request:
-        return Pulls::on_write_request(header, fragment,
-                                       sends_.holder(header.send_ticket, peer).buffer_);
-      case Kind::next_round:
-        return pulls_.on_next_round(header, peer);
+      case Kind::round_over:
+        return tell(peer, Urgency::urgent, plain(Kind::next_round, 0, 0, header.receive_ticket));
+      case Kind::next_round: {
+        const std::unique_ptr<PausedPull> paused(
+            &paused_pulls_.redeem(header.receive_ticket, peer));
+        return pull_round(paused->receive, paused->send_ticket, std::move(paused->pull));
+      }
       case Kind::pause:
       case Kind::resume:
         return set_paused(peer, header.basic.kind() == Kind::pause);
@@ -315,14 +326,10 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
   void accept(Receive &receive, std::uint32_t send_ticket,
               std::span<const std::byte> location) NEEDS_ENGINE_LOCK {
     const int peer = receive.matched_.peer;
-    if (!location.empty() && receive.stored_bytes_ != 0 && receive.buffer_.type->is_dense()) {
-      const std::optional<std::uint64_t> address = address_on_host(peer, location);
-      if (!address) return read(receive, send_ticket, location);
-      // Data that is reduced as it arrives would be copied once in any case.
-      if (receive.combiner_.kernel == nullptr) {
-        const std::span to(receive.buffer_.address, receive.stored_bytes_);
-        return pulls_.start({{}, receive, peer, send_ticket, to, *address});
-      }
+    if (!location.empty() && receive.stored_bytes_ != 0) {
+      if (transport::is_on_this_host(peer))
+        return pull_round(receive, send_ticket, Pull(peer, location, receive.stored_bytes_));
+      if (receive.buffer_.type->is_dense()) return read(receive, send_ticket, location);
     }
     if (peer == rank_) return copy(receive, redeem(send_ticket, peer));
     // A receive with too little room takes the whole message, and drops the excess.
@@ -332,13 +339,22 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
     if (bytes == 0) receive.complete();
   }
 
-  void on_pulled(const Pulls::Pull &pull) override NEEDS_ENGINE_LOCK {
-    if (pull.has_failed) return accept(pull.receive, pull.send_ticket, {});
-    tell(pull.peer, Urgency::urgent, plain(Kind::clear_to_send, 0, pull.send_ticket));
-    finish(pull.receive);
+  void pull_round(Receive &receive, std::uint32_t send_ticket, Pull pull) NEEDS_ENGINE_LOCK {
+    const int peer = receive.matched_.peer;
+    const std::int64_t offset = receive.pulled_bytes_;
+    const std::int64_t bytes = std::min(receive.stored_bytes_ - offset, pulled_bytes_per_round);
+    if (!pull.try_read([&](const std::byte *data) { receive.store(offset, data + offset, bytes); }))
+      return accept(receive, send_ticket, {});
+    receive.pulled_bytes_ += bytes;
+    if (receive.pulled_bytes_ < receive.stored_bytes_) {
+      auto *paused = new PausedPull{{}, receive, send_ticket, std::move(pull)};
+      return tell(peer, Urgency::urgent,
+                  plain(Kind::round_over, 0, 0, paused_pulls_.issue(*paused, peer)));
+    }
+    counters::single_copies.add();
+    tell(peer, Urgency::urgent, plain(Kind::clear_to_send, 0, send_ticket));
+    finish(receive);
   }
-
-  bool has_offers_out() const override { return !sends_.is_empty(); }
 
   void on_clear_to_send(int peer, const wire::Rendezvous &header) NEEDS_ENGINE_LOCK {
     Send &send = redeem(header.send_ticket, peer);
@@ -349,7 +365,9 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
   void on_data(const wire::Rendezvous &header, const Fragment &fragment) NEEDS_ENGINE_LOCK {
     Receive &receive = receives_.holder(header.receive_ticket, fragment.source);
     check_length(fragment, receive.message_bytes_);
-    receive.store(fragment.offset, fragment.payload.data(), std::ssize(fragment.payload));
+    const std::int64_t bytes = std::ssize(fragment.payload);
+    const auto known = std::clamp<std::int64_t>(receive.pulled_bytes_ - fragment.offset, 0, bytes);
+    receive.store(fragment.offset + known, fragment.payload.data() + known, bytes - known);
     if (fragment.is_last) finish(receives_.redeem(header.receive_ticket, fragment.source));
   }
 
@@ -409,9 +427,9 @@ class Matcher final : public transport::Receiver, Pulls::Owner {
   std::vector<Peer> peers_ = std::vector<Peer>(transport::size());
   Tickets<Send> sends_;
   Tickets<Receive> receives_;
-  Pulls pulls_{*this};
+  Tickets<PausedPull> paused_pulls_;
   /// Of the sends that their receivers may read, by ticket.
-  std::unordered_map<std::uint32_t, std::shared_ptr<transport::rdma::Registration>> readable_;
+  std::unordered_map<std::uint32_t, std::shared_ptr<void>> readable_;
   std::int64_t posted_receives_ = 0;
   std::int64_t kept_bytes_ = 0;
   std::vector<int> paused_by_us_;
@@ -486,6 +504,7 @@ void Receive::match(const Address &from, std::int64_t bytes) {
   matched_ = from;
   message_bytes_ = bytes;
   stored_bytes_ = std::min(bytes, buffer_.bytes());
+  pulled_bytes_ = 0;
 }
 
 void Receive::store(std::int64_t offset, const std::byte *data, std::int64_t bytes) const {
@@ -494,9 +513,14 @@ void Receive::store(std::int64_t offset, const std::byte *data, std::int64_t byt
   if (!buffer_.type->is_dense()) return datatype::unpack(buffer_, offset, data, bytes);
   std::byte *to = buffer_.address + offset;
   if (combiner_.kernel == nullptr) return datatype::copy_bytes(to, data, bytes);
-  const std::int64_t count = bytes / buffer_.type->size();
-  if (combiner_.operand != buffer_.address) std::memcpy(to, combiner_.operand + offset, bytes);
-  combiner_.kernel(to, data, count);
+  // The copy is still in the nearest cache when it is reduced.
+  constexpr std::int64_t block_bytes = 8 << 10;
+  for (std::int64_t done = 0; done < bytes; done += block_bytes) {
+    const std::int64_t length = std::min(bytes - done, block_bytes);
+    if (combiner_.operand != buffer_.address)
+      std::memcpy(to + done, combiner_.operand + offset + done, length);
+    combiner_.kernel(to + done, data + done, length / buffer_.type->size());
+  }
 }
 
 }  // namespace transom::comm

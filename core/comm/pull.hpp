@@ -1,56 +1,29 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
-#include "comm/tickets.hpp"
-#include "comm/transfers.hpp"
-#include "comm/wire.hpp"
+#include "base/function_ref.hpp"
+#include "comm/shared_send.hpp"
 
 namespace transom::comm {
 
-/// Rendezvous with one copy on a host: the receiver reads the sender's memory. A sender that has
-/// nothing else to do writes half of the data meanwhile. It goes in rounds, between which the
-/// engine serves other messages.
-class Pulls {
+/// The receiver's end of a rendezvous with one copy: it reads the data where the sender has it, in
+/// shared pages.
+class Pull {
  public:
-  struct Pull : Pooled {
-    Receive &receive;
-    int peer;
-    std::uint32_t send_ticket;
-    /// What is left, and where that lies at the sender.
-    std::span<std::byte> to;
-    std::uint64_t from;
-    bool has_failed = false;
-    bool is_help_refused = false;
-    /// Of the start of `to`, how much the sender has been asked to write.
-    std::size_t asked_bytes = 0;
-  };
+  /// `location` is a SharedLocation from a request to send.
+  Pull(int peer, std::span<const std::byte> location, std::int64_t bytes);
 
-  class Owner {
-   public:
-    /// If it has failed, messages must carry the data.
-    virtual void on_pulled(const Pull &pull) NEEDS_ENGINE_LOCK = 0;
-    /// Whether the peer may be pulling from this process too.
-    virtual bool has_offers_out() const = 0;
-
-   protected:
-    ~Owner() = default;
-  };
-
-  explicit Pulls(Owner &owner) : owner_(owner) {}
-
-  void start(const Pull &pull) NEEDS_ENGINE_LOCK;
-  /// At the sender, whose data this is.
-  static void on_write_request(const wire::Rendezvous &header, const transport::Fragment &fragment,
-                               const Buffer &data) NEEDS_ENGINE_LOCK;
-  void on_next_round(const wire::Rendezvous &header, int source) NEEDS_ENGINE_LOCK;
+  /// Calls `take(address of the data)` while the pages are sure to stay, or returns false. Then
+  /// messages must carry what is left.
+  bool try_read(FunctionRef<void(const std::byte *)> take) const;
 
  private:
-  void run_round(std::unique_ptr<Pull> pull) NEEDS_ENGINE_LOCK;
-
-  Owner &owner_;
-  Tickets<Pull> paused_;
+  std::uint64_t version_ = 0;
+  std::shared_ptr<std::byte> record_;
+  std::shared_ptr<std::byte> data_;
 };
 
 }  // namespace transom::comm

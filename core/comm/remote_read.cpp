@@ -4,9 +4,9 @@
 
 #include "base/error.hpp"
 #include "base/mapping.hpp"
+#include "comm/shared_send.hpp"
 #include "memory/watch.hpp"
 #include "transport/engine.hpp"
-#include "transport/single_copy.hpp"
 
 namespace transom::comm {
 namespace {
@@ -20,13 +20,15 @@ constexpr std::int64_t least_uncached_read_bytes = 256 << 10;
 }  // namespace
 
 ReadableData make_readable(int peer, const datatype::Buffer &data) {
+  if (transport::is_on_this_host(peer)) {
+    auto send = SharedSend::of(data);
+    if (!send) return {};
+    const SharedLocation location = send->location();
+    return {std::move(send), {reinterpret_cast<const char *>(&location), sizeof location}};
+  }
   const std::int64_t bytes = data.bytes();
-  const std::uint64_t address = transom::address_of(data.address);
-  std::string location(reinterpret_cast<const char *>(&address), sizeof address);
-  if (data.type->is_dense() && bytes >= least_read_bytes && transport::single_copy::may_reach(peer))
-    return {nullptr, std::move(location)};
   if (!rdma::may_have_adapter() || !data.type->is_dense() || bytes < least_read_bytes ||
-      bytes < rdma::least_bytes(peer, rdma::WorkRequest::Kind::get) ||
+      bytes < rdma::least_bytes(peer) ||
       (bytes < least_uncached_read_bytes && !memory::Watch::is_possible())) {
     return {};
   }
@@ -35,18 +37,10 @@ ReadableData make_readable(int peer, const datatype::Buffer &data) {
   if (!rdma::is_connected(peer)) return {};
   auto registration = rdma::register_briefly({data.address, static_cast<std::size_t>(bytes)});
   if (!registration) return {};
+  const std::uint64_t address = transom::address_of(data.address);
+  std::string location(reinterpret_cast<const char *>(&address), sizeof address);
   location += registration->packed_key();
   return {std::move(registration), std::move(location)};
-}
-
-std::optional<std::uint64_t> address_on_host(int peer, std::span<const std::byte> location) {
-  std::uint64_t address = 0;
-  if (location.size() != sizeof address ||
-      transport::host_of(peer) != transport::host_of(transport::rank())) {
-    return std::nullopt;
-  }
-  std::memcpy(&address, location.data(), sizeof address);
-  return address;
 }
 
 bool start_remote_read(int peer, std::span<const std::byte> location, std::span<std::byte> to,

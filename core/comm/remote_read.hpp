@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -9,20 +8,18 @@
 #include "transport/rdma.hpp"
 
 // A request to send may say where its data lies. Between hosts that is an address and a key, and
-// the receiver reads it by RDMA. On a host it is an address alone.
+// the receiver reads it by RDMA. On a host it is a SharedLocation.
 namespace transom::comm {
 
 /// A send's data, for as long as its receiver may read it.
 struct ReadableData {
-  /// Null unless RDMA reads it.
-  std::shared_ptr<transport::rdma::Registration> registration;
-  /// What the receiver needs to read it. Empty if the data must be sent in messages.
+  /// Null if the data must be sent in messages.
+  std::shared_ptr<void> hold;
+  /// What the receiver needs to read it.
   std::string location;
 };
 
 ReadableData make_readable(int peer, const datatype::Buffer &data) NEEDS_ENGINE_LOCK;
-
-std::optional<std::uint64_t> address_on_host(int peer, std::span<const std::byte> location);
 
 /// Fills `to` by RDMA. Returns true if that is done already, and then does not call the observer.
 bool start_remote_read(int peer, std::span<const std::byte> location, std::span<std::byte> to,

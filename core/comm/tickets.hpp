@@ -37,8 +37,6 @@ class Tickets {
     return found;
   }
 
-  bool is_empty() const { return free_.size() == slots_.size(); }
-
  private:
   struct Slot {
     Holder *holder = nullptr;

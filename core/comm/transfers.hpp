@@ -99,6 +99,8 @@ class Receive : public MessageEnd, Posting {
   Address matched_;
   std::int64_t message_bytes_ = 0;
   std::int64_t stored_bytes_ = 0;
+  /// The start of the message, if that was read from the sender's memory.
+  std::int64_t pulled_bytes_ = 0;
 };
 
 /// "rank 1 with tag 7 on communicator 'x'".

@@ -22,9 +22,9 @@ enum class Kind : std::uint32_t {
   /// The receiver holds too many early messages, and wants offers only until it says `resume`.
   pause,
   resume,
-  /// A receiver that reads the sender's memory asks it to write a part meanwhile.
-  write_request,
-  /// Says how much was written. A receiver that asked for nothing sends it to itself.
+  /// A receiver that pulls much data does so in rounds. It asks the sender to start the next, whose
+  /// wait then summons the receiver's progress thread if need be.
+  round_over,
   next_round,
 };
 

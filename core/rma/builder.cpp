@@ -5,6 +5,7 @@
 
 #include "comm/basic_collectives.hpp"
 #include "comm/host_layout.hpp"
+#include "memory/spare_segments.hpp"
 #include "rma/agreement.hpp"
 #include "transport/rdma.hpp"
 
@@ -142,7 +143,7 @@ void Builder::make_control() {
 
 void Builder::allocate_segment() {
   try {
-    memory->segment = SharedMemory::allocate(spec_.size, spec_.alignment);
+    memory->segment = memory::spare_segments::take(spec_.size, spec_.alignment);
     members->base = memory->segment.data();
   } catch (const Error &) {
     // As under `ulimit -f`. Messages reach private memory as well.
@@ -156,7 +157,6 @@ std::uint64_t Builder::expose(std::int64_t size, bool may_adopt) {
   const transport::EngineLock lock;
   exposure.reset(new Exposure(members->base, may_adopt && members->neighbours.size() > 1));
   if (spec_.flavour == Flavour::dynamic) return 0;
-  members->own_control().owners_base = address_of(members->base);
   return exposure->expose(size, members->own_control().record).permanent_offset();
 }
 
@@ -206,7 +206,7 @@ void Builder::share_one_segment(std::vector<Card> &cards, const Summary &summary
 
   if (rank == 0 && total != 0) {
     attempt(spec_.fault,
-            [&] { memory->segment = SharedMemory::allocate(total, summary.alignment); });
+            [&] { memory->segment = memory::spare_segments::take(total, summary.alignment); });
   }
   std::uint64_t offset = memory->segment.offset();
   comm::broadcast_bytes(communicator_, &offset, sizeof offset, 0);

@@ -36,8 +36,6 @@ struct Control {
   std::atomic<std::uint32_t> leases;
   /// The owner sets it before any other rank sees the block.
   int neighbour_count;
-  /// Likewise: the address of the window's byte 0 in the owner.
-  std::uint64_t owners_base;
 
   /// The owner's server sits there for the origins that cannot reach the lock.
   static constexpr int proxy_seat = 0;

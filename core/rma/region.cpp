@@ -17,7 +17,6 @@ constexpr std::int64_t least_bytes_for_huge_chunks = 8 << 20;
 // Low estimates of what a message costs, in nanoseconds, so that adoption never comes too early.
 constexpr std::int64_t message_cost = 40;
 constexpr std::int64_t round_trip_cost = 150;
-constexpr std::int64_t system_call_cost = 200;
 constexpr std::int64_t wakeup_cost = 3000;
 constexpr std::int64_t bytes_per_nanosecond = 16;
 constexpr int most_counted_refusals = 8;
@@ -80,23 +79,13 @@ Range Region::chunks_under(Range touched) const {
 }
 
 void Region::note_message(Range touched, std::int64_t bytes, bool starts_burst) {
-  const std::int64_t latency =
-      is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
-  note_cost(touched, message_cost + bytes / bytes_per_nanosecond + (starts_burst ? latency : 0));
-}
-
-void Region::note_single_copies(Range touched, std::int64_t count, std::int64_t bytes) {
-  constexpr std::int64_t most = INT32_MAX;
-  note_cost(touched, std::clamp<std::int64_t>(count, 0, most) * system_call_cost +
-                         std::clamp<std::int64_t>(bytes / bytes_per_nanosecond, 0, most));
-}
-
-void Region::note_cost(Range touched, std::int64_t nanoseconds) {
   if (!may_adopt_) return;
   if (export_.revocation() != nullptr && offered_.bytes() != 0) offered_ = {};
   if (offered_.contains(touched)) return;
   if (!wanted_.contains(touched)) wanted_.add(chunks_under(touched));
-  debt_ += nanoseconds;
+  debt_ += message_cost + bytes / bytes_per_nanosecond;
+  if (starts_burst)
+    debt_ += is_library_thread() || is_oversubscribed() ? wakeup_cost : round_trip_cost;
 
   if (memory::is_swapping()) return;
   if (plan_.bytes() == 0) {

@@ -34,14 +34,11 @@ class Region {
 
   /// Counts a transfer that a mapping would have spared, and adopts pages once that pays.
   void note_message(Range touched, std::int64_t bytes, bool starts_burst);
-  /// The same for transfers by cross-memory attach, of which this one stands for all.
-  void note_single_copies(Range touched, std::int64_t count, std::int64_t bytes);
   /// Adopts all of it if that is allowed, whatever it costs. Registered pages cannot be adopted.
   void adopt_now();
 
  private:
   Range chunks_under(Range touched) const;
-  void note_cost(Range touched, std::int64_t nanoseconds);
   void plan_adoption();
   void begin_plan(std::span<const Range> parts);
   bool take_step();

@@ -18,7 +18,6 @@ struct RouteState {
   std::unique_ptr<Directory> directory;
   std::shared_ptr<Link> link;
   std::unique_ptr<RdmaLink> rdma_link;
-  SingleCopies unreported_copies;
   /// It is in the window's list of targets with outstanding operations.
   bool is_listed = false;
 };

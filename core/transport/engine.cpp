@@ -14,7 +14,6 @@ State::State(bootstrap::Bootstrap &launcher)
       rank(launcher.rank()),
       size(launcher.size()),
       table(size),
-      reach(size),
       host(launcher),
       host_keys(launcher, host.own_local_rank() == 0, job_spans_hosts()),
       job(join_job()),

@@ -18,6 +18,7 @@ int rank();
 int size();
 /// Peers with the same number share memory.
 int host_of(int peer);
+inline bool is_on_this_host(int peer) { return host_of(peer) == host_of(rank()); }
 /// Whether this process has ever had a peer on another host.
 bool has_other_hosts();
 /// The shared memory of a peer on this host.

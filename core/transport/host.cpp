@@ -16,9 +16,10 @@ constexpr const char *invitation_key = "host";
 
 }  // namespace
 
+// Read faults map many pages each, and those of shared memory come out writable.
 void Mailbox::map_eagerly() {
   const std::uint64_t first = round_down(address_of(this), page_size());
-  madvise(pointer_to(first), address_of(this + 1) - first, memory::advice_populate_write);
+  madvise(pointer_to(first), address_of(this + 1) - first, memory::advice_populate_read);
 }
 
 Mailboxes::Mailboxes(int file, int ranks)
@@ -68,7 +69,6 @@ void Host::join(bootstrap::Bootstrap &launcher) {
   mailboxes_ = Mailboxes(file_.get(), plan().local_ranks);
   memory::host_file::open(std::move(file_), plan(), own_local_rank_);
   own_mailbox_ = &mailboxes_[own_local_rank_];
-  if (members_.size() > 1) own_mailbox_->gate.install();
   meet();
 }
 

@@ -10,7 +10,6 @@
 #include "base/mapping.hpp"
 #include "base/waiting.hpp"
 #include "bootstrap/bootstrap.hpp"
-#include "memory/cross_memory.hpp"
 #include "memory/host_file.hpp"
 #include "transport/handover.hpp"
 #include "transport/ring.hpp"
@@ -28,7 +27,6 @@ struct Mailbox {
   /// A hint that one of the program's threads is polling now.
   alignas(2 * cache_line) std::atomic<bool> is_attended;
   std::atomic<int> blocked_receivers;
-  memory::Gate gate;
   Ring ring;
 
   /// Spares the first messages a page fault each.

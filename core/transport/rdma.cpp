@@ -69,7 +69,7 @@ class Engine final : public Receiver {
 
  private:
   bool find_if_suitable(int peer) NEEDS_ENGINE_LOCK {
-    if (policy() == settings::Rdma::off || peer >= state->size || !state->network) return false;
+    if (!may_have_adapter() || peer >= state->size || !state->network) return false;
     if (host_of(peer) == host_of(state->rank)) return device && device->traits().has_atomics;
     const NetworkDevice chosen = state->network->device_to(peer);
     if (!opened_for_ && !chosen.name.empty()) {
@@ -103,18 +103,12 @@ bool may_have_adapter() {
   return has_one;
 }
 
-std::int64_t least_bytes(int peer, WorkRequest::Kind kind) {
-  const bool is_get = kind != WorkRequest::Kind::put;
-  if ((is_get && !may_have_adapter()) || host_of(peer) == host_of(state->rank) ||
-      !instance().suits(peer) || (is_get && !device()->traits().can_get)) {
-    return INT64_MAX;
-  }
-  return std::max(settings::rdma_bytes.value(), pins_pages() ? 1 : least_socket_bytes);
+std::int64_t least_bytes(int peer) {
+  return !is_on_this_host(peer) && instance().suits(peer) ? settings::rdma_bytes.value()
+                                                          : INT64_MAX;
 }
 
-bool offers_atomics(int peer) {
-  return may_have_adapter() && instance().suits(peer) && device()->traits().has_atomics;
-}
+bool offers_atomics(int peer) { return instance().suits(peer) && device()->traits().has_atomics; }
 
 void connect(int peer) { instance().greet(peer); }
 
@@ -127,20 +121,14 @@ bool has_failed_to_connect(int peer) { return instance().contacts[peer].has_fail
 
 bool is_within_pin_limit(std::uint64_t bytes) { return bytes <= most_pinned_bytes(); }
 
-// Under TRANSOM_RDMA=always any device is treated as an adapter, so that tests need none.
-bool pins_pages() {
-  return device() != nullptr &&
-         (device()->traits().is_adapter || policy() == settings::Rdma::always);
-}
+bool has_device() { return device() != nullptr; }
 
 std::shared_ptr<Registration> register_for_others(std::span<std::byte> memory) {
-  if (device() == nullptr) return nullptr;
-  return pins_pages() ? instance().cache->register_lasting(memory)
-                      : instance().cache->register_without_pinning(memory);
+  return has_device() ? instance().cache->register_lasting(memory) : nullptr;
 }
 
 std::shared_ptr<Registration> register_briefly(std::span<std::byte> memory) {
-  return pins_pages() ? instance().cache->find_or_register(memory) : nullptr;
+  return has_device() ? instance().cache->find_or_register(memory) : nullptr;
 }
 
 std::uint64_t count_replacements() { return memory::Watch::count_invalidations(); }
@@ -151,7 +139,7 @@ bool start(const WorkRequest &operation, Observer &observer) {
   const std::size_t bytes = operation.local.size();
   const bool is_long = bytes > device()->traits().most_copied_bytes;
   std::shared_ptr<PinnedPages> pages;
-  if (is_long && pins_pages() && (bytes >= least_uncached_bytes || memory::Watch::is_possible()))
+  if (is_long && (bytes >= least_uncached_bytes || memory::Watch::is_possible()))
     pages = instance().cache->find_or_register(operation.local);
   if (operation.kind != WorkRequest::Kind::flush) counters::rdma_transfers.add();
   void *handle = pages ? pages->handle() : nullptr;

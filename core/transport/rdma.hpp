@@ -55,13 +55,10 @@ class Observer {
   ~Observer() = default;
 };
 
-/// Over a socket, a put spares the receiver a copy but takes a round trip of its own.
-inline constexpr std::int64_t least_socket_bytes = 512 << 10;
-
-/// If not, only puts of that size can gain.
+/// If not, nothing else here is of any use.
 bool may_have_adapter();
-/// From what size such an operation on this peer costs less than a message. It may be INT64_MAX.
-std::int64_t least_bytes(int peer, WorkRequest::Kind kind) NEEDS_ENGINE_LOCK;
+/// The shortest put or get on this peer that uses RDMA. It may be INT64_MAX.
+std::int64_t least_bytes(int peer) NEEDS_ENGINE_LOCK;
 /// Whether the adapter that leads to this peer has atomics. They then reach this host's ranks too.
 bool offers_atomics(int peer) NEEDS_ENGINE_LOCK;
 
@@ -70,8 +67,8 @@ void connect(int peer) NEEDS_ENGINE_LOCK;
 bool is_connected(int peer) NEEDS_ENGINE_LOCK;
 bool has_failed_to_connect(int peer) NEEDS_ENGINE_LOCK;
 
-/// Whether registering memory fixes its pages.
-bool pins_pages() NEEDS_ENGINE_LOCK;
+/// Whether a peer has needed a device, and one could be opened.
+bool has_device() NEEDS_ENGINE_LOCK;
 /// Whether `ulimit -l` would let this much be registered, if nothing else were.
 bool is_within_pin_limit(std::uint64_t bytes);
 /// For a window. Both of these give null if the memory cannot be registered, as past `ulimit -l`.

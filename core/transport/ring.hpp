@@ -83,6 +83,9 @@ class Ring {
       released_.store(head, std::memory_order_release);
   }
 
+  /// Changes as the reader makes room.
+  std::uint32_t released_cells() const { return released_.load(std::memory_order_relaxed).cells; }
+
   bool has_claims() const { return tail_.load().cells != head_.load().cells; }
 
   /// Whether the reader is done with all cells before this count.

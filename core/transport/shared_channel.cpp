@@ -147,12 +147,22 @@ bool SharedChannel::poll() {
   return count != 0;
 }
 
+/// A receiver that is only slower than its sender needs no progress thread, which would take a
+/// core, and copy every message aside.
+bool SharedChannel::has_stopped_reading(Peer &peer) {
+  constexpr Nanoseconds patience = std::chrono::microseconds(50);
+  const auto now = Clock::now();
+  const std::uint32_t cells = peer.mailbox->ring.released_cells();
+  if (std::exchange(peer.released_cells, cells) != cells) peer.released_at = now;
+  return now - peer.released_at >= patience;
+}
+
 bool SharedChannel::chase() {
   std::erase_if(watched_, [&](int number) {
     Peer &peer = peers_[number];
-    peer.is_watched =
-        !peer.is_lost && (peer.is_blocked || !peer.mailbox->ring.has_passed(peer.urgent_end));
-    if (peer.is_watched) peer.mailbox->summon();
+    const bool is_urgent = !peer.is_lost && !peer.mailbox->ring.has_passed(peer.urgent_end);
+    peer.is_watched = is_urgent || (!peer.is_lost && peer.is_blocked);
+    if (is_urgent || (peer.is_watched && has_stopped_reading(peer))) peer.mailbox->summon();
     return !peer.is_watched;
   });
 

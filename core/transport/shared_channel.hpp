@@ -38,6 +38,9 @@ class SharedChannel final : public Channel {
     std::int64_t received = 0;
     /// The position in its ring up to which it must read without being asked.
     std::uint32_t urgent_end = 0;
+    /// While it has no room: how far it had read when that was last seen to change, and when.
+    std::uint32_t released_cells = 0;
+    Clock::time_point released_at{};
     bool is_watched = false;
     bool is_blocked = false;
     std::uint8_t sends_until_mapped = 16;
@@ -50,6 +53,7 @@ class SharedChannel final : public Channel {
                std::int64_t &offset);
   int find_foreign_sender(const Ring::Cell &cell) const;
   void watch(int peer);
+  static bool has_stopped_reading(Peer &peer);
 
   const Host &host_;
   ProcessName own_name_;

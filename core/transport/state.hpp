@@ -37,9 +37,6 @@ class LatePart {
   std::atomic<Part *> part_{nullptr};
 };
 
-/// What is known of cross-memory attach to a rank.
-enum class Reach : std::uint8_t { untried, proven, denied };
-
 struct State {
   explicit State(bootstrap::Bootstrap &launcher);
 
@@ -51,7 +48,6 @@ struct State {
   int rank;
   int size;
   ProcessTable table;
-  std::vector<std::atomic<Reach>> reach;
   Host host;
   HostKeys host_keys;
   /// Null until this process has a peer on another host.

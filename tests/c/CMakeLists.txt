@@ -50,14 +50,6 @@ foreach(call ptrace userfaultfd)
     c.adoption.skipped_without_${call} PROPERTIES ENVIRONMENT "${as_user};CONTAINER_DENIES=${call}"
     PASS_REGULAR_EXPRESSION "^Skipped: adoption needs (ptrace|${call})")
 endforeach()
-foreach(call process_vm_readv process_vm_writev)
-  add_scenarios(adoption.without_${call} adoption 2 ARGUMENTS single_copy.c
-                ENVIRONMENT ${as_user} DENY=${call})
-endforeach()
-# With a core for each rank, a sender writes half of a long message.
-add_scenarios(adoption.single_copy adoption 2 ARGUMENTS single_copy.c ENVIRONMENT ${as_user})
-add_scenarios(adoption.single_copy_off adoption 2 ARGUMENTS single_copy.c
-              ENVIRONMENT TRANSOM_SINGLE_COPY=off)
 add_scenarios(adoption.container adoption 2 ARGUMENTS children.c concurrency.c memory_kinds.c
               ENVIRONMENT ${as_user} DENY=userfaultfd TRANSOM_RAW_SYSTEM_CALLS=never)
 add_scenarios(adoption.random adoption 2 ARGUMENTS random_memory_calls --steps=1500

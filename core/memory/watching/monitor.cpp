@@ -1,5 +1,4 @@
 #include "memory/watching/monitor.hpp"
-#include "memory/cross_memory.hpp"
 
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
@@ -193,8 +192,6 @@ const char *pause_program(Ledger &ledger, FunctionRef<void(StoppedThreads)> work
     introduce_twins(ledger, std::exchange(last_unmapped, {}));
     work(threads);
   };
-  const ShutGate gate;
-  if (!gate.is_empty()) return "another rank was copying to or from this one's memory";
   return with_threads_stopped(serve_and_work, [&] { serve_events(ledger); });
 }
 

@@ -15,7 +15,7 @@ struct Inboxes final : transport::Receiver {
       if (found == by_window.end()) {
         // No wait depends on these, so they may outlive their window.
         if (header.verb == Verb::probe_waiter || header.verb == Verb::probe_lock ||
-            header.verb == Verb::single_copies || is_about_keys(header.verb)) {
+            is_about_keys(header.verb)) {
           return;
         }
         fail(ErrorClass::internal, "rank ", fragment.source,

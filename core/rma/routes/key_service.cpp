@@ -31,21 +31,20 @@ bool is_large_and_sparse(memory::Pages pages) {
 
 std::shared_ptr<transport::rdma::Registration> KeyService::register_region(Range range) {
   const std::span bytes(exposure_.address_at(range.first), static_cast<std::size_t>(range.size()));
-  if (transport::rdma::pins_pages()) {
-    const memory::Pages pages = memory::Pages::under(address_of(bytes.data()), bytes.size());
-    // If the program could replace its pages unseen, a key might come to lead to the old ones.
-    if (!memory::Watch::is_possible() && members_.flavour != Flavour::allocated) return nullptr;
-    if (!transport::rdma::is_within_pin_limit(pages.size()) || is_large_and_sparse(pages))
-      return nullptr;
-    Region &exposed = *exposure_.region_holding(range);
-    if (range.size() > most_adopted_bytes && members_.neighbours.size() > 1 &&
-        exposed.mapped() != Region::Mapped::all) {
-      return nullptr;
-    }
-    // Pinned pages cannot be adopted later, and the neighbours would be left with messages.
-    exposed.adopt_now();
-    if (!is_ending_) transport::add_key_issuer(*this);
+  if (!transport::rdma::has_device()) return nullptr;
+  const memory::Pages pages = memory::Pages::under(address_of(bytes.data()), bytes.size());
+  // If the program could replace its pages unseen, a key might come to lead to the old ones.
+  if (!memory::Watch::is_possible() && members_.flavour != Flavour::allocated) return nullptr;
+  if (!transport::rdma::is_within_pin_limit(pages.size()) || is_large_and_sparse(pages))
+    return nullptr;
+  Region &exposed = *exposure_.region_holding(range);
+  if (range.size() > most_adopted_bytes && members_.neighbours.size() > 1 &&
+      exposed.mapped() != Region::Mapped::all) {
+    return nullptr;
   }
+  // Pinned pages cannot be adopted later, and the neighbours would be left with messages.
+  exposed.adopt_now();
+  if (!is_ending_) transport::add_key_issuer(*this);
   return transport::rdma::register_for_others(bytes);
 }
 

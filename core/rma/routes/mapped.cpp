@@ -5,7 +5,6 @@
 #include "datatype/transfer.hpp"
 #include "memory/read_section.hpp"
 #include "rma/accumulate.hpp"
-#include "rma/routes/cross_memory.hpp"
 #include "rma/routes/deadlock.hpp"
 
 namespace transom::rma {
@@ -44,8 +43,7 @@ bool try_on_last_span(const Target &target, const Transfer &transfer, const Plac
 [[gnu::noinline]] RequestPtr MappedRoute::find_span_and_issue(Target &target,
                                                               const Transfer &transfer,
                                                               const Place &place, Purpose purpose) {
-  enum class Step { check_bounds, settle, use_span, copy_across };
-  bool may_copy_across = cross_memory::suits(members_, target, transfer);
+  enum class Step { check_bounds, settle, use_span };
   bool is_in_bounds = bounds_.surely_holds(target, place.touched);
   while (true) {
     Step step = Step::settle;
@@ -54,17 +52,12 @@ bool try_on_last_span(const Target &target, const Transfer &transfer, const Plac
       const Directory::Entry *entry = bounds_.directory_of(target).find(place.touched.first);
       const MappedSpan *span = entry != nullptr ? entry->span_of(place.touched) : nullptr;
       const Link *link = target.state().link.get();
-      const bool is_in_region = entry != nullptr && entry->range.contains(place.touched);
-      const bool is_settled = link == nullptr || link->is_settled();
-      if (!is_in_bounds && !is_in_region) {
+      if (!is_in_bounds && (entry == nullptr || !entry->range.contains(place.touched))) {
         step = Step::check_bounds;
-      } else if (span == nullptr && may_copy_across && is_settled && is_in_region &&
-                 entry->record != nullptr) {
-        step = Step::copy_across;
       } else if (span == nullptr) {
         if (auto request = messaged_.try_send(target, transfer, place, purpose))
           return std::move(*request);
-      } else if (is_settled) {
+      } else if (link == nullptr || link->is_settled()) {
         // With no flush to do this, each notification or MPI_Win_complete would stay a message.
         Outstanding::forget_if_settled(target);
         target.span.store(span, std::memory_order_release);
@@ -77,9 +70,6 @@ bool try_on_last_span(const Target &target, const Transfer &transfer, const Plac
     } else if (step == Step::settle) {
       // Either flow control asks for it, or a mapped accumulate would pass the messaged ones.
       outstanding_.settle(target, Completion::remote);
-    } else if (step == Step::copy_across) {
-      if (cross_memory::try_issue(members_, target, transfer, place)) return nullptr;
-      may_copy_across = false;
     } else if (try_on_last_span(target, transfer, place)) {
       return nullptr;
     }

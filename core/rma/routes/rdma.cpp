@@ -58,8 +58,7 @@ RdmaRoute::Attempt RdmaRoute::try_start(Target &target, const Transfer &transfer
   const bool is_put = transfer.action == Action::put;
   const datatype::Buffer &local = is_put ? transfer.origin : transfer.result;
   const std::int64_t bytes = transfer.moved_bytes();
-  const std::int64_t least =
-      transport::rdma::least_bytes(members_.peer_of(target.rank), is_put ? Kind::put : Kind::get);
+  const std::int64_t least = transport::rdma::least_bytes(members_.peer_of(target.rank));
   if (bytes < least) return Attempt::unsuited;
   const std::int64_t most = std::max<std::int64_t>(1, bytes / std::max(least, least_block_bytes));
   auto theirs = blocks_of(*transfer.target_type, transfer.target_count, bytes, most);
@@ -91,9 +90,8 @@ RdmaRoute::Attempt RdmaRoute::try_start(Target &target, const Transfer &transfer
 RequestPtr RdmaRoute::issue(Target &target, const Transfer &transfer, const Place &place,
                             Purpose purpose) {
   const bool is_hasty = transfer.moved_bytes() <= most_hasty_bytes;
-  const bool cannot_gain = !transport::rdma::may_have_adapter() &&
-                           transfer.moved_bytes() < transport::rdma::least_socket_bytes;
-  if (transfer.is_atomic() || cannot_gain || (is_hasty && purpose.is_notified)) {
+  if (transfer.is_atomic() || !transport::rdma::may_have_adapter() ||
+      (is_hasty && purpose.is_notified)) {
     return messaged_.issue(target, transfer, place, purpose);
   }
   // Another thread may have been asking about another region, so the first wait may not do.

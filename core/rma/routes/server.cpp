@@ -77,8 +77,6 @@ void Server::receive(const Header &header, const Fragment &fragment) {
       return keys_.hand_out(header.rank, header.offset);
     case Verb::key_returned:
       return keys_.take_back(header.rank, header.count);
-    case Verb::single_copies:
-      return count_single_copies(header, fragment);
     case Verb::probe_lock:
       return pass_on_probe(header, fragment);
     default:
@@ -151,15 +149,6 @@ void Server::pass_on_probe(const Header &header, const Fragment &fragment) {
         .send({.verb = Verb::probe_waiter, .offset = header.offset, .count = header.count},
               transport::Urgency::urgent, {fragment.payload.data(), std::ssize(fragment.payload)});
   }
-}
-
-void Server::count_single_copies(const Header &header, const Fragment &fragment) {
-  SingleCopies copies;
-  if (fragment.payload.size() != sizeof copies) reject(header, "is no count of copies");
-  std::memcpy(&copies, fragment.payload.data(), sizeof copies);
-  const Range touched{header.offset, header.count};
-  if (Region *region = touched.is_empty() ? nullptr : exposure_.region_holding(touched))
-    region->note_single_copies(touched, copies.count, copies.bytes);
 }
 
 void Server::count_notification(const Header &header) {

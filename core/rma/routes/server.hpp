@@ -59,8 +59,6 @@ class Server {
   void take_lock(const Header &header) NEEDS_ENGINE_LOCK;
   void confirm_lock(const Header &header) NEEDS_ENGINE_LOCK;
   void pass_on_probe(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
-  void count_single_copies(const Header &header,
-                           const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
   void count_notification(const Header &header) NEEDS_ENGINE_LOCK;
   void store_layout(const Header &header, const transport::Fragment &fragment) NEEDS_ENGINE_LOCK;
   const datatype::Datatype &type_in(const Header &header) NEEDS_ENGINE_LOCK;

@@ -22,7 +22,6 @@ enum class Verb : std::uint8_t {
   find_region,
   find_key,
   key_returned,
-  single_copies,
   probe_lock,
   // From a target to an origin.
   acknowledgement,
@@ -85,12 +84,6 @@ struct RegionAnswer {
   std::uint64_t serial = 0;
 };
 
-/// What an origin has copied by cross-memory attach. The header has the bytes that it touched last.
-struct SingleCopies {
-  std::int64_t count = 0;
-  std::int64_t bytes = 0;
-};
-
 /// The same window on another rank.
 class Destination {
  public:
@@ -102,26 +95,15 @@ class Destination {
   /// As transport::send().
   bool send(Header header, transport::Urgency urgency, const datatype::Buffer &data = {},
             transport::SendObserver *observer = nullptr, int granule = 1) const NEEDS_ENGINE_LOCK {
-    sign(header);
+    header.window = window_;
+    header.rank = own_rank_;
     transport::Envelope envelope(peer_, transport::Protocol::rma, urgency, header);
     envelope.granule = granule;
     envelope.is_data_kept = observer != nullptr;
     return transport::send(envelope, data, observer);
   }
 
-  /// For a message that may as well be lost.
-  void try_send(Header header, const datatype::Buffer &data) const NEEDS_ENGINE_LOCK {
-    sign(header);
-    transport::try_send({peer_, transport::Protocol::rma, transport::Urgency::urgent, header},
-                        data);
-  }
-
  private:
-  void sign(Header &header) const {
-    header.window = window_;
-    header.rank = own_rank_;
-  }
-
   comm::Context window_;
   int peer_;
   int own_rank_;

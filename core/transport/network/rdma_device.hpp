@@ -16,7 +16,6 @@ class RdmaDevice {
  public:
   struct Traits {
     bool is_adapter = false;
-    bool can_get = false;
     bool has_atomics = false;
     /// Up to this size, local memory is copied and so needs no registration.
     std::size_t most_copied_bytes = 0;
@@ -49,8 +48,9 @@ class RdmaDevice {
   Traits traits_;
 };
 
-/// Null if that device cannot put. With `may_pretend`, a socket is replaced by the kernel's copies
-/// between processes, which reach the virtual hosts of one machine and need nothing of the target.
+/// Null if that device cannot put and get. With `may_pretend`, a socket is replaced by the kernel's
+/// copies between processes, which reach the virtual hosts of one machine and need nothing of the
+/// target.
 std::shared_ptr<RdmaDevice> open_rdma_device(const NetworkDevice &device, bool may_pretend,
                                              RdmaDevice::OnFailure on_failure);
 

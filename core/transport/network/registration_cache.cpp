@@ -95,12 +95,6 @@ std::shared_ptr<PinnedPages> RegistrationCache::register_lasting(std::span<std::
   return pin_within_limit(*pages) ? pages : nullptr;
 }
 
-std::shared_ptr<PinnedPages> RegistrationCache::register_without_pinning(
-    std::span<std::byte> memory) {
-  auto pages = std::make_shared<PinnedPages>(pages_under(memory));
-  return register_pages(*pages) ? pages : nullptr;
-}
-
 void RegistrationCache::drop_stale() {
   const std::uint64_t invalidations = memory::Watch::count_invalidations();
   if (std::exchange(invalidations_seen_, invalidations) == invalidations) return;

@@ -45,8 +45,6 @@ class RegistrationCache {
 
   std::shared_ptr<PinnedPages> find_or_register(std::span<std::byte> memory);
   std::shared_ptr<PinnedPages> register_lasting(std::span<std::byte> memory);
-  /// For a device that goes by virtual addresses.
-  std::shared_ptr<PinnedPages> register_without_pinning(std::span<std::byte> memory);
   /// So that freed memory does not stay pinned.
   void drop_stale();
 

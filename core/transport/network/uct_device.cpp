@@ -13,10 +13,6 @@
 namespace transom::transport {
 namespace {
 
-/// A socket that has been quiet for this many polls is looked at only once in so many.
-constexpr unsigned polls_until_quiet = 4096;
-constexpr unsigned polls_between_looks = 16;
-
 bool reads_back() {
   return static_cast<settings::RdmaFlush>(settings::rdma_flush.value()) ==
          settings::RdmaFlush::memory;
@@ -32,14 +28,14 @@ class UctDevice final : public RdmaDevice {
     const auto &can = uct_.attributes.cap;
     transport_ = transport;
     traits_.is_adapter = (uct_.domain_attributes.cap.flags & UCT_MD_FLAG_NEED_MEMH) != 0;
-    traits_.can_get = (can.flags & UCT_IFACE_FLAG_GET_ZCOPY) != 0;
     constexpr auto atomics = UCS_BIT(UCT_ATOMIC_OP_ADD) | UCS_BIT(UCT_ATOMIC_OP_CSWAP);
     traits_.has_atomics = (can.atomic64.fop_flags & atomics) == atomics;
     if (traits_.is_adapter)
       traits_.most_copied_bytes = std::min(can.put.max_bcopy, can.get.max_bcopy);
     if ((can.event_flags & UCT_IFACE_FLAG_EVENT_FD) != 0)
       uct_.ucx.uct_iface_event_fd_get(uct_.iface, &events_);
-    return (can.flags & UCT_IFACE_FLAG_PUT_ZCOPY) != 0;
+    return (can.flags & UCT_IFACE_FLAG_PUT_ZCOPY) != 0 &&
+           (can.flags & UCT_IFACE_FLAG_GET_ZCOPY) != 0;
   }
 
   std::string address_for(int peer) override {
@@ -125,7 +121,7 @@ class UctDevice final : public RdmaDevice {
     job->handle = handle;
     job->hold = std::move(hold);
     job->observer = &observer;
-    if (operation.kind == rdma::WorkRequest::Kind::flush && traits_.can_get && reads_back()) {
+    if (operation.kind == rdma::WorkRequest::Kind::flush && reads_back()) {
       // An adapter acknowledges a write that is not yet in memory. A read cannot pass that write.
       job->rest.kind = rdma::WorkRequest::Kind::get;
       job->rest.local = {&job->byte_read, 1};
@@ -140,13 +136,8 @@ class UctDevice final : public RdmaDevice {
   }
 
   bool progress() override NEEDS_ENGINE_LOCK {
-    // Only over a socket has the target anything to do.
-    if (jobs_ == 0 && (traits_.can_get || (++quiet_polls_ > polls_until_quiet &&
-                                           quiet_polls_ % polls_between_looks != 0))) {
-      return false;
-    }
+    if (jobs_ == 0) return false;
     const bool has_moved = uct_.progress() || !ended_.empty();
-    if (has_moved) quiet_polls_ = 0;
     std::erase_if(blocked_, [&](Endpoint *endpoint) { return drain(*endpoint); });
     const bool has_ended = !ended_.empty();
     for (; !ended_.empty(); ended_.pop_front(), --jobs_) {
@@ -159,14 +150,11 @@ class UctDevice final : public RdmaDevice {
   }
 
   bool arm() override {
-    if (jobs_ == 0 && traits_.can_get) return true;
-    // The next poll must look, whatever ends the sleep.
-    quiet_polls_ = std::min(quiet_polls_, polls_until_quiet - 4);
-    const unsigned events = UCT_EVENT_SEND_COMP | (traits_.can_get ? 0 : UCT_EVENT_RECV);
-    return events_ >= 0 && uct_.ucx.uct_iface_event_arm(uct_.iface, events) == UCS_OK;
+    return jobs_ == 0 || (events_ >= 0 &&
+                          uct_.ucx.uct_iface_event_arm(uct_.iface, UCT_EVENT_SEND_COMP) == UCS_OK);
   }
 
-  int event_descriptor() const override { return jobs_ == 0 && traits_.can_get ? -1 : events_; }
+  int event_descriptor() const override { return jobs_ == 0 ? -1 : events_; }
 
  private:
   /// Its count is one for each part under way, and one more until all parts have been posted.
@@ -293,7 +281,7 @@ class UctDevice final : public RdmaDevice {
     job->device->ended_.push_back(job);
   }
 
-  /// A connection with no job, such as a socket that its peer has closed, harms nobody until used.
+  /// A broken connection with no job harms nobody until used.
   static ucs_status_t on_endpoint_error(void *self, uct_ep_h handle, ucs_status_t status) {
     const auto &device = *static_cast<UctDevice *>(self);
     for (const auto &[peer, endpoint] : device.endpoints_) {
@@ -307,7 +295,6 @@ class UctDevice final : public RdmaDevice {
   std::string transport_;
   int events_ = -1;
   std::size_t jobs_ = 0;
-  unsigned quiet_polls_ = 0;
   std::unordered_map<int, Endpoint> endpoints_;
   std::vector<Endpoint *> blocked_;
   PooledList<Job *> ended_;
@@ -322,10 +309,7 @@ std::shared_ptr<RdmaDevice> open_rdma_device(const NetworkDevice &device, bool m
     auto opened = std::make_shared<UctDevice>(on_failure);
     return opened->open(transport, name) ? opened : nullptr;
   };
-  if (!device.is_adapter) {
-    const auto copier = may_pretend ? attempt("cma", "") : nullptr;
-    return copier ? copier : attempt("tcp", device.name);
-  }
+  if (!device.is_adapter) return may_pretend ? attempt("cma", "") : nullptr;
   const auto accelerated = attempt("rc_mlx5", device.name);
   return accelerated ? accelerated : attempt("rc_verbs", device.name);
 }

@@ -28,10 +28,6 @@ static void deny(int call, unsigned action) {
 __attribute__((constructor)) static void enter_container(void) {
   const char *call = getenv("DENY") ? getenv("DENY") : getenv("CONTAINER_DENIES");
   if (call == NULL) return;
-  if (strcmp(call, "process_vm_readv") == 0)
-    return deny(SYS_process_vm_readv, SECCOMP_RET_ERRNO | EPERM);
-  if (strcmp(call, "process_vm_writev") == 0)
-    return deny(SYS_process_vm_writev, SECCOMP_RET_ERRNO | EPERM);
   deny(strcmp(call, "ptrace") == 0 ? SYS_ptrace : SYS_userfaultfd, SECCOMP_RET_ERRNO | EPERM);
   /* As before Linux 6.11, /proc/self/maps can then only be read as text. */
   deny(SYS_ioctl, SECCOMP_RET_ERRNO | ENOTTY);

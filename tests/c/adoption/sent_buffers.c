@@ -1,0 +1,176 @@
+/* A long message in shared pages is copied once, and a buffer that is sent often enough is adopted.
+ */
+#define _GNU_SOURCE
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "adoption.h"
+#include "counters.h"
+
+enum { COUNT = 1 << 15, BYTES = COUNT * sizeof(long) };
+/* More than two rounds of a pull. */
+enum { HUGE_COUNT = (20 << 20) / sizeof(long) + 3, HUGE_BYTES = HUGE_COUNT * sizeof(long) };
+
+static long pattern(int owner, long index, long round) {
+  return (index * 64 + owner) * 1000 + round;
+}
+
+static void fill(long *memory, long count, long round) {
+  for (long i = 0; i < count; i++) memory[i] = pattern(rank, i, round);
+}
+
+static void check_from(int owner, const long *memory, long count, long round) {
+  for (long i = 0; i < count; i++) {
+    if (memory[i] != pattern(owner, i, round))
+      FAIL("element %ld of %ld is %ld in round %ld", i, count, memory[i], round);
+  }
+}
+
+static long *allocate_longs(long count) {
+  long *memory;
+  MPI_Alloc_mem(count * (long)sizeof(long), MPI_INFO_NULL, &memory);
+  return memory;
+}
+
+/* Returns whether the message from the previous rank was copied once. */
+static bool pass_on(const long *sent, long *received, int count) {
+  const long before = read_counter("transom_single_copies");
+  MPI_Barrier(comm);
+  MPI_Sendrecv(sent, count, MPI_LONG, next, 0, received, count, MPI_LONG, previous, 0, comm,
+               MPI_STATUS_IGNORE);
+  return read_counter("transom_single_copies") > before;
+}
+
+static void send_until_adopted(long *sent, long *received) {
+  fill(sent, COUNT, 0);
+  for (int round = 0, are_all_adopted = 0; !are_all_adopted; round++) {
+    CHECK(round < 100000);
+    const int is_adopted = pass_on(sent, received, COUNT);
+    MPI_Allreduce(&is_adopted, &are_all_adopted, 1, MPI_INT, MPI_LAND, comm);
+  }
+  check_from(previous, received, COUNT, 0);
+}
+
+SCENARIO(shared_pages_are_copied_once, PROMISE) {
+  const int counts[] = {8193, 100001, (8 << 20) / sizeof(long) + 1, HUGE_COUNT};
+  long *sent = allocate_longs(HUGE_COUNT + 1), *received = map_longs(HUGE_BYTES + sizeof(long));
+  for (int round = 0; round < LENGTH(counts); round++) {
+    fill(sent + 1, counts[round], round);
+    received[counts[round]] = -1;
+    CHECK(pass_on(sent + 1, received, counts[round]));
+    check_from(previous, received, counts[round], round);
+    CHECK_EQUAL(received[counts[round]], -1);
+  }
+  MPI_Free_mem(sent);
+  munmap(received, HUGE_BYTES + sizeof(long));
+}
+
+SCENARIO(a_pull_follows_the_layout_and_the_end_of_its_buffer, ONCE) {
+  long *sent = allocate_longs(COUNT), *received = map_longs(BYTES);
+  MPI_Request request;
+  MPI_Datatype every_other;
+  MPI_Type_vector(COUNT / 4, 1, 2, MPI_LONG, &every_other);
+  MPI_Type_commit(&every_other);
+  fill(sent, COUNT, 0);
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Isend(sent, COUNT, MPI_LONG, next, 0, comm, &request);
+  CHECK_ERROR(MPI_Recv(received, 1, every_other, previous, 0, comm, MPI_STATUS_IGNORE),
+              MPI_ERR_TRUNCATE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  for (long i = 0; i < COUNT; i++)
+    CHECK_EQUAL(received[i], i % 2 == 0 && i < COUNT / 2 ? pattern(previous, i / 2, 0) : 0);
+  MPI_Type_free(&every_other);
+  MPI_Free_mem(sent);
+  munmap(received, BYTES);
+}
+
+SCENARIO(a_resent_buffer_stays_the_programs_own, PROMISE) {
+  long *sent = map_longs(BYTES), *received = map_longs(BYTES);
+  for (int change = 0; change < 4; change++) {
+    send_until_adopted(sent, received);
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, access = PROT_READ | PROT_WRITE;
+    if (change == 1) CHECK(mmap(sent, BYTES, access, flags, -1, 0) == sent);
+    if (change == 2) CHECK_EQUAL(raw_call(SYS_madvise, (long)sent, BYTES, MADV_DONTNEED, 0, 0), 0);
+    if (change == 3) {
+      CHECK_EQUAL(raw_call(SYS_munmap, (long)(sent + COUNT / 2), BYTES / 2, 0, 0, 0), 0);
+      CHECK(mmap(sent + COUNT / 2, BYTES / 2, access, flags, -1, 0) == sent + COUNT / 2);
+    }
+    if (change != 0) CHECK_EQUAL(sent[COUNT - 1], 0);
+    fill(sent, COUNT, change + 1);
+    CHECK_EQUAL(pass_on(sent, received, COUNT), change == 0);
+    check_from(previous, received, COUNT, change + 1);
+  }
+  munmap(sent, BYTES);
+  munmap(received, BYTES);
+}
+
+static void fork_a_child(void) {
+  int status;
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+SCENARIO(a_fork_sends_an_offer_back_to_messages, PROMISE) {
+  long *sent = map_longs(BYTES), *received = map_longs(BYTES);
+  MPI_Request request;
+  send_until_adopted(sent, received);
+  fill(sent, COUNT, 1);
+  MPI_Isend(sent, COUNT, MPI_LONG, next, 0, comm, &request);
+  fork_a_child();
+  CHECK(is_ordinary_memory(sent));
+  MPI_Barrier(comm);
+  MPI_Recv(received, COUNT, MPI_LONG, previous, 0, comm, MPI_STATUS_IGNORE);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  check_from(previous, received, COUNT, 1);
+  munmap(sent, BYTES);
+  munmap(received, BYTES);
+}
+
+/* A sum in place must not add what was pulled before the fork again. */
+SCENARIO(a_fork_between_rounds_loses_and_repeats_nothing, PROMISE) {
+  MPI_Comm pair;
+  MPI_Comm_split(comm, rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair);
+  for (int delay = 0; delay < 4000 && pair != MPI_COMM_NULL; delay += 800) {
+    long *data = allocate_longs(HUGE_COUNT);
+    MPI_Request request;
+    fill(data, HUGE_COUNT, 0);
+    MPI_Barrier(pair);
+    MPI_Ireduce(rank == 0 ? MPI_IN_PLACE : data, data, HUGE_COUNT, MPI_LONG, MPI_SUM, 0, pair,
+                &request);
+    if (rank == 1) {
+      usleep(delay);
+      fork_a_child();
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    for (long i = 0; i < HUGE_COUNT && rank == 0; i++) {
+      if (data[i] != pattern(0, i, 0) + pattern(1, i, 0)) FAIL("element %ld is %ld", i, data[i]);
+    }
+    MPI_Free_mem(data);
+  }
+  if (pair != MPI_COMM_NULL) MPI_Comm_free(&pair);
+}
+
+SCENARIO(a_long_send_ends_while_its_receiver_computes, ALLOCATE | PROMISE) {
+  long *data = allocate_longs(HUGE_COUNT);
+  Window w = open_window(1, sizeof(int));
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Win_lock_all(0, w.win);
+  if (rank == 0) {
+    fill(data, HUGE_COUNT, 0);
+    MPI_Send(data, HUGE_COUNT, MPI_LONG, 1, 0, comm);
+    MPI_Put(&(int){1}, 1, MPI_INT, 1, 0, 1, MPI_INT, w.win);
+    MPI_Win_flush(1, w.win);
+  } else if (rank == 1) {
+    MPI_Probe(0, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Irecv(data, HUGE_COUNT, MPI_LONG, 0, 0, comm, &request);
+    while (*(volatile int *)w.base == 0) usleep(1000);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    check_from(0, data, HUGE_COUNT, 0);
+  }
+  MPI_Win_unlock_all(w.win);
+  close_window(&w);
+  MPI_Free_mem(data);
+}
