@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <mutex>
 
@@ -111,6 +112,15 @@ template <Layouts layouts>
          (fetched_bytes == 0 || is_whole(result));
 }
 
+/// Whether update_word() makes no call for it.
+inline bool needs_no_kernel(datatype::Element element, datatype::Operation operation) {
+  using datatype::Element;
+  return operation == datatype::Operation::sum
+             ? datatype::is_integer(element) || element == Element::float32 ||
+                   element == Element::float64
+             : operation >= datatype::Operation::replace;
+}
+
 /// Returns the old value of the word `offset` bytes in. An update is a full fence, so a flush has
 /// nothing left to do.
 template <class Word>
@@ -138,13 +148,18 @@ template <class Word>
   }
   if (accumulate.operation == Operation::replace)
     return word.exchange(read(accumulate.operand.address));
-  const datatype::ScalarKernel kernel = datatype::scalar_kernel(element, accumulate.operation);
+  const Word operand = read(accumulate.operand.address);
+  const auto combined = [&](Word value) __attribute__((always_inline)) {
+    using Real = std::conditional_t<sizeof(Word) == 8, double, float>;
+    if (needs_no_kernel(element, accumulate.operation))
+      return std::bit_cast<Word>(std::bit_cast<Real>(operand) + std::bit_cast<Real>(value));
+    datatype::scalar_kernel(element, accumulate.operation)(reinterpret_cast<std::byte *>(&value),
+                                                           accumulate.operand.address + offset);
+    return value;
+  };
   Word old = word.load(std::memory_order_relaxed);
-  Word updated;
-  do {
-    updated = old;
-    kernel(reinterpret_cast<std::byte *>(&updated), accumulate.operand.address + offset);
-  } while (!word.compare_exchange_weak(old, updated));
+  while (!word.compare_exchange_weak(old, combined(old))) {
+  }
   return old;
 }
 
@@ -170,7 +185,7 @@ template <Layouts layouts>
 [[gnu::always_inline]] inline bool try_apply_lock_free(const Accumulate &accumulate,
                                                        Stripes &stripes) {
   return LIKELY(suits_atomics<layouts>(accumulate)) &&
-         stripes.at(accumulate.touched.first).try_while_open([&] {
+         stripes.at(accumulate.touched.first).try_while_open([&]() __attribute__((always_inline)) {
            apply_with_atomics<layouts>(accumulate);
          });
 }

@@ -10,7 +10,8 @@ namespace transom::rma::dense {
 
 /// Each fast path is compiled twice, so that the commonest transfers pay nothing for the others.
 enum class Tier {
-  /// A predefined type, 4 or 8 bytes in all, and for an accumulate one element.
+  /// A predefined type, 4 or 8 bytes in all, and for an accumulate one element that needs no
+  /// kernel.
   word,
   run,
 };
@@ -71,17 +72,22 @@ template <Tier tier>
 [[gnu::always_inline]] inline bool try_atomically(Window &window, const Run<tier> &run,
                                                   datatype::Operation operation, const void *origin,
                                                   void *result, const void *compare) {
-  if (tier == Tier::word ? run.count != 1 : !run.type.is_predefined()) [[unlikely]]
+  if (tier == Tier::word ? run.count != 1 || !needs_no_kernel(run.type.element(), operation)
+                         : !run.type.is_predefined()) [[unlikely]]
     return false;
   return LIKELY(!window.leaves_to_adapter(run.type)) &&
-         try_run(window, run, [&](std::byte *target, Range touched, Control &control) {
-           const Accumulate accumulate{run.at(target), touched,        operation, run.at(origin),
-                                       run.at(result), touched.size(), compare};
-           if constexpr (tier == Tier::word)
-             return try_apply_lock_free<Layouts::one_run>(accumulate, control.stripes);
-           apply<Layouts::one_run>(accumulate, control.stripes);
-           return true;
-         });
+         try_run(
+             window, run,
+             [&](std::byte * target, Range touched, Control & control)
+                 __attribute__((always_inline)) {
+                   const Accumulate accumulate{run.at(target), touched,        operation,
+                                               run.at(origin), run.at(result), touched.size(),
+                                               compare};
+                   if constexpr (tier == Tier::word)
+                     return try_apply_lock_free<Layouts::one_run>(accumulate, control.stripes);
+                   apply<Layouts::one_run>(accumulate, control.stripes);
+                   return true;
+                 });
 }
 
 /// The result is null if nothing is fetched.

@@ -78,8 +78,9 @@ class Receiver {
   ~Receiver() = default;
 };
 
-/// A receiver sets this to end the current round of serving after its fragment, when it would only
-/// have to copy the next messages aside.
+/// A receiver sets this to end the current round of serving after its fragment, when a wait is
+/// probably over. Looking at the next cell costs a cache miss, and its message may have to be
+/// copied aside.
 inline bool is_receiver_satisfied = false;
 
 class SendObserver {

@@ -67,6 +67,14 @@ class Ring {
     return &bulk_[(bulk_end - lines) % bulk_capacity * cache_line];
   }
 
+  /// After a fragment, for a writer whose next is probably as long. The reader has those lines in
+  /// its cache from their last use, and taking them back later would delay the next stamp.
+  void prefetch_bulk(std::uint32_t bulk_end, std::uint32_t payload_bytes) {
+    if (payload_bytes <= sizeof(Cell::body) || payload_bytes > most_prefetched_bytes) return;
+    for (std::uint32_t line = 0; line * cache_line < payload_bytes; ++line)
+      __builtin_prefetch(&bulk_[(bulk_end + line) % bulk_capacity * cache_line], 1);
+  }
+
   /// The oldest cell, or null if it is not written yet.
   Cell *front() {
     const std::uint32_t head = head_.load(std::memory_order_relaxed).cells;
@@ -95,6 +103,8 @@ class Ring {
 
  private:
   static constexpr std::uint32_t cell_capacity = 512;
+  /// More would keep the writer waiting for its prefetches.
+  static constexpr std::uint32_t most_prefetched_bytes = 2 << 10;
   static constexpr std::uint32_t cells_per_release = 64;
   static constexpr std::uint32_t bulk_capacity = (512 << 10) / cache_line;
 

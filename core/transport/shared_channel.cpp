@@ -77,6 +77,7 @@ template <bool is_foreign>
     cell->stamp.store(end.cells, std::memory_order_release);
 
     mailbox.waiters.ring();
+    if (bytes == total) mailbox.ring.prefetch_bulk(end.lines, bytes);
     if (envelope.urgency != Urgency::normal) {
       peer.urgent_end = end.cells;
       watch(envelope.peer);

@@ -61,13 +61,20 @@ bool get(void *origin, MPI_Count count, MPI_Datatype datatype, int rank, MPI_Ain
 template <Tier tier>
 bool combine(const void *origin, void *result, MPI_Count count, MPI_Datatype datatype, int rank,
              MPI_Aint displacement, MPI_Op op, MPI_Win win) {
+  const auto attempt = [&](datatype::Operation operation) {
+    return on_run<tier>(win, rank, displacement, count, datatype,
+                        [&](rma::Window &window, const Run<tier> &run) {
+                          return rma::dense::accumulate(window, run, origin, result, operation);
+                        });
+  };
+  if constexpr (tier == Tier::word) {
+    if (op == MPI_SUM) [[likely]]
+      return attempt(datatype::Operation::sum);
+    return op == MPI_REPLACE ? attempt(datatype::Operation::replace)
+                             : op == MPI_NO_OP && attempt(datatype::Operation::no_op);
+  }
   const OpObject *object = find_quickly(op);
-  return LIKELY(object != nullptr && object->is_predefined) &&
-         on_run<tier>(win, rank, displacement, count, datatype,
-                      [&](rma::Window &window, const Run<tier> &run) {
-                        return rma::dense::accumulate(window, run, origin, result,
-                                                      object->operation);
-                      });
+  return LIKELY(object != nullptr && object->is_predefined) && attempt(object->operation);
 }
 
 template <Tier tier>

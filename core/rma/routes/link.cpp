@@ -180,7 +180,10 @@ void Link::finish_fetch() {
 void Link::note_acknowledgement(std::uint32_t sequence) {
   if (!is_awaiting_lock()) lock_sequence_.store(sequence, std::memory_order_relaxed);
   if (has_reached(acknowledged_, rdma_sequence_)) rdma_sequence_ = sequence;
-  if (sequence == issued_) unacknowledged_bytes_ = 0;
+  if (sequence == issued_) {
+    unacknowledged_bytes_ = 0;
+    transport::is_receiver_satisfied = true;
+  }
   acknowledged_.store(sequence, std::memory_order_release);
 }
 
