@@ -2,7 +2,7 @@
 
 from driver.table import Row, Table
 
-SIZES = {"8 B": "8", "1 KiB": "1K", "64 KiB": "64K", "1 MiB": "1M", "16 MiB": "16M"}
+SIZES = {"8 B": "8", "1 KiB": "1K", "64 KiB": "64K", "1 MiB": "1M", "16 MiB": "16M,warm_up=5"}
 COLLECTIVES = ("bcast", "reduce", "allreduce", "allgather", "alltoall")
 LARGE = ("64 KiB", "1 MiB", "16 MiB")
 # Where it is not 1. These rows send the same buffer again and again.

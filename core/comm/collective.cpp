@@ -120,6 +120,7 @@ void Collective::launch(Routine routine) {
   rearm();
   failure_ = nullptr;
   is_in_background_ = true;
+  has_received_ = false;
   routine_ = std::move(routine);
   next_ = routine_.handle();
   advance();
@@ -177,6 +178,7 @@ void Collective::on_step_complete() {
 }
 
 void Collective::end_round() {
+  has_received_ = has_received_ || !receives_.is_empty();
   receives_.for_each([this](const ReceiveStep &step) {
     if (step.message_bytes() != step.buffer().bytes()) [[unlikely]]
       note_mismatch(step.address().peer, step.message_bytes(), step.buffer().bytes());
@@ -194,7 +196,9 @@ void Collective::discard_steps() {
 void Collective::send(int peer, const Buffer &data) {
   // A short message needs no step, unless it would overtake one that has.
   if (sends_.is_empty() && send_at_once({context_, peer, tag_}, data)) return;
-  sends_.push_back(*new SendStep(*this, peer, data));
+  auto *step = new SendStep(*this, peer, data);
+  if (has_received_) step->note_fresh_data();
+  sends_.push_back(*step);
 }
 
 void Collective::receive(int peer, const Buffer &buffer) {

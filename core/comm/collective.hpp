@@ -88,6 +88,8 @@ class Collective : public Request, public ListHook<Collective> {
   int tag_;
   bool allows_short_messages_ = false;
   bool is_in_background_ = false;
+  /// What it sends from then on, it has probably written itself.
+  bool has_received_ = false;
   Routine routine_;
   /// The innermost routine, which awaits the round.
   std::coroutine_handle<> next_;

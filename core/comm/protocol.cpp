@@ -214,7 +214,9 @@ class Matcher final : public transport::Receiver {
   [[gnu::noinline]] void offer(Send &send) NEEDS_ENGINE_LOCK {
     issue_ticket(send);
     const int peer = send.address_.peer;
-    auto [hold, location] = make_readable(peer, send.buffer_);
+    auto [hold, location] = send.is_fresh_ && transport::is_on_this_host(peer)
+                                ? ReadableData()
+                                : make_readable(peer, send.buffer_);
     if (hold) readable_[send.ticket_] = std::move(hold);
     tell(peer, Urgency::normal, about(Kind::request_to_send, send),
          {location.data(), std::ssize(location)});

@@ -1,9 +1,12 @@
 #include "comm/resent_buffers.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <memory>
 #include <vector>
 
+#include "base/mapping.hpp"
 #include "base/settings.hpp"
 #include "memory/adoption/adopt.hpp"
 #include "memory/export.hpp"
@@ -18,6 +21,8 @@ constexpr std::size_t most_buffers = 64;
 constexpr std::uint64_t most_bytes_in_one = 64 << 20;
 constexpr std::uint64_t most_adopted_bytes = 256 << 20;
 
+/// Data that goes to fewer receivers than this before it changes is quicker to copy for each.
+constexpr int sends_before_pulling = 8;
 /// A high estimate of the copy's speed, so that adoption never comes too early.
 constexpr std::uint64_t bytes_per_nanosecond = 32;
 constexpr int most_counted_attempts = 8;
@@ -33,6 +38,8 @@ struct Keeper {
 
 struct Entry {
   Pages pages;
+  std::uint64_t fingerprint = 0;
+  int unchanged_sends = 0;
   /// Nanoseconds that copies have cost since the last attempt.
   std::int64_t debt = 0;
   /// Each makes the next wait longer, since the program may keep replacing the pages.
@@ -46,17 +53,14 @@ std::vector<Entry> &entries() {
   return *instance;
 }
 
-Entry *touch(Pages pages) {
+Entry &touch(Pages pages) {
   std::vector<Entry> &all = entries();
   const auto found =
-      std::ranges::find(all, pages.first, [](Entry &each) { return each.pages.first; });
-  if (found == all.end()) return nullptr;
-  std::rotate(found, found + 1, all.end());
-  return &all.back();
-}
-
-Entry &add(Pages pages) {
-  std::vector<Entry> &all = entries();
+      std::ranges::find(all, pages.first, [](const Entry &each) { return each.pages.first; });
+  if (found != all.end()) {
+    std::rotate(found, found + 1, all.end());
+    return all.back();
+  }
   if (all.size() == most_buffers) {
     // Buffers that are sent once must not push out those that were worth adopting.
     const auto unadopted =
@@ -64,6 +68,29 @@ Entry &add(Pages pages) {
     all.erase(unadopted - all.begin() < std::ssize(all) * 3 / 4 ? unadopted : all.begin());
   }
   return all.emplace_back(Entry{pages});
+}
+
+Pages pages_under(const datatype::Buffer &data) {
+  return Pages::under(transom::address_of(data.address), data.bytes());
+}
+
+/// Zero if the samples are all alike: a halo of zeros looks unchanged, but is packed anew each
+/// step.
+std::uint64_t fingerprint_of(const datatype::Buffer &data) {
+  constexpr std::int64_t samples = 7;
+  const auto word_at = [&](std::int64_t sample) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, data.address + data.bytes() / 16 / samples * (2 * sample + 1) * sizeof word,
+                sizeof word);
+    return word;
+  };
+  std::uint64_t fingerprint = 0;
+  bool is_uniform = true;
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    fingerprint = std::rotl((fingerprint ^ word_at(sample)) * 0x9e3779b97f4a7c15, 32);
+    is_uniform = is_uniform && word_at(sample) == word_at(0);
+  }
+  return is_uniform ? 0 : fingerprint;
 }
 
 void make_room_for(Pages pages) {
@@ -94,10 +121,20 @@ bool is_allowed() {
 
 }  // namespace
 
-void note_copied_send(Pages pages) {
+bool note_send(const datatype::Buffer &data) {
+  Entry &entry = touch(pages_under(data));
+  const std::uint64_t fingerprint = fingerprint_of(data);
+  if (std::exchange(entry.fingerprint, fingerprint) != fingerprint || fingerprint == 0)
+    entry.unchanged_sends = 0;
+  if (entry.unchanged_sends == sends_before_pulling) return true;
+  ++entry.unchanged_sends;
+  return false;
+}
+
+void note_missed_pull(const datatype::Buffer &data) {
+  const Pages pages = pages_under(data);
   if (pages.size() > most_bytes_in_one || !is_allowed()) return;
-  Entry *known = touch(pages);
-  Entry &entry = known != nullptr ? *known : add(pages);
+  Entry &entry = touch(pages);
   entry.debt += static_cast<std::int64_t>(pages.size() / bytes_per_nanosecond);
   const std::int64_t price = memory::price_of_adopting(static_cast<std::int64_t>(pages.size()));
   if (entry.debt >> entry.attempts < price || memory::is_swapping()) return;
@@ -111,8 +148,6 @@ void note_copied_send(Pages pages) {
   entry.keeper = try_adopt(pages);
   memory::return_unused_pages();
 }
-
-void note_shared_send(Pages pages) { touch(pages); }
 
 void forget_all() { entries().clear(); }
 

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "memory/pages.hpp"
+#include "datatype/buffer.hpp"
 
-// Adopts the buffers that a program sends again and again to ranks of its host, once the copies
-// that this would have spared have cost as much. Everything here needs the engine lock.
+// Finds the buffers that a program sends unchanged, again and again, to ranks of its host. Only
+// those are quicker to pull: a store to lines that a receiver has read costs more than a copy.
+// Everything here needs the engine lock.
 namespace transom::comm::resent_buffers {
 
-void note_copied_send(memory::Pages pages);
-void note_shared_send(memory::Pages pages);
+/// Counts a send of contiguous data, and returns whether a pull would pay. It only looks at
+/// samples.
+bool note_send(const datatype::Buffer &data);
+/// That send is copied twice all the same, since its pages are private. They are adopted once such
+/// copies have cost as much.
+void note_missed_pull(const datatype::Buffer &data);
 
 /// memory::return_unused_pages() should follow.
 void forget_all();

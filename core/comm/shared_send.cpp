@@ -28,22 +28,20 @@ bool SharedSend::try_offer() {
 }
 
 std::shared_ptr<SharedSend> SharedSend::of(const datatype::Buffer &data) {
-  if (!data.type->is_dense() || data.bytes() < least_bytes) return nullptr;
+  if (!data.type->is_dense() || data.bytes() < least_bytes || !resent_buffers::note_send(data))
+    return nullptr;
   const auto pages = memory::Pages::under(transom::address_of(data.address), data.bytes());
   if (memory::may_have_pieces(pages) ||
       memory::SharedMemory::offset_of(data.address, data.bytes())) {
     try {
       auto send = make_pooled<SharedSend>(data);
-      if (send->try_offer()) {
-        resent_buffers::note_shared_send(pages);
-        return send;
-      }
+      if (send->try_offer()) return send;
     } catch (const Error &) {
       // The host's file has no room for a record.
       return nullptr;
     }
   }
-  resent_buffers::note_copied_send(pages);
+  resent_buffers::note_missed_pull(data);
   return nullptr;
 }
 

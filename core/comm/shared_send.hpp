@@ -20,7 +20,7 @@ struct SharedLocation {
 /// Lets the receiver of one send map its data.
 class SharedSend {
  public:
-  /// Null unless the data is contiguous, long, and in shared pages.
+  /// Null unless the data is contiguous, long, sent unchanged many times, and in shared pages.
   static std::shared_ptr<SharedSend> of(const datatype::Buffer &data);
 
   explicit SharedSend(const datatype::Buffer &data);

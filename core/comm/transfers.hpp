@@ -45,6 +45,9 @@ class Send : public MessageEnd, transport::SendObserver {
   void start() NEEDS_ENGINE_LOCK;
   void cancel() NEEDS_ENGINE_LOCK;
 
+  /// The data has just been written, even if with the same values as last time.
+  void note_fresh_data() { is_fresh_ = true; }
+
   std::string subject() const override;
   std::vector<int> needed_ranks() const override;
 
@@ -54,6 +57,7 @@ class Send : public MessageEnd, transport::SendObserver {
   void on_sent() override NEEDS_ENGINE_LOCK { complete(); }
 
   bool is_synchronous_;
+  bool is_fresh_ = false;
   /// While it waits for its receive.
   bool is_offered_ = false;
   std::uint32_t ticket_ = 0;

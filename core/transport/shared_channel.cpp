@@ -13,11 +13,12 @@ constexpr int fragments_per_poll = 64;
 constexpr std::uint32_t foreign_source = (1 << 21) - 1;
 static_assert(max_header_bytes + sizeof(ProcessName) < 128, "a label has seven bits for both");
 
-/// A message of middling size is cut finer, so that the reader copies while the writer does.
+/// A message of middling size is cut finer, so that the reader copies while the writer does. Not
+/// too fine, since each claim waits for the stores before it.
 std::int64_t fragment_limit(std::int64_t total, int granule) {
-  const auto limit =
-      std::clamp<std::int64_t>(static_cast<std::int64_t>(round_up(total / 4, cache_line)),
-                               undivided_bytes, Ring::max_payload);
+  const std::int64_t part = std::max(total / 4, std::min<std::int64_t>(total / 2, 16 << 10));
+  const auto limit = std::clamp<std::int64_t>(static_cast<std::int64_t>(round_up(part, cache_line)),
+                                              undivided_bytes, Ring::max_payload);
   return granule == 1 ? limit : limit - limit % granule;
 }
 

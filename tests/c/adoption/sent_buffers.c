@@ -1,5 +1,4 @@
-/* A long message in shared pages is copied once, and a buffer that is sent often enough is adopted.
- */
+/* Long data that is resent unchanged is adopted, and then copied once. */
 #define _GNU_SOURCE
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -43,6 +42,20 @@ static bool pass_on(const long *sent, long *received, int count) {
   return read_counter("transom_single_copies") > before;
 }
 
+/* After this, the same data is pulled if it can be. */
+static void repeat_to(int receiver, const long *sent, int sender, long *received, int count,
+                      MPI_Comm on) {
+  for (int repeat = 0; repeat < 8; repeat++) {
+    MPI_Sendrecv(sent, count, MPI_LONG, receiver, 0, received, count, MPI_LONG, sender, 0, on,
+                 MPI_STATUS_IGNORE);
+  }
+}
+
+static void repeat(const long *sent, long *received, int count) {
+  repeat_to(next, sent, previous, received, count, comm);
+  memset(received, 0, count * sizeof(long));
+}
+
 static void send_until_adopted(long *sent, long *received) {
   fill(sent, COUNT, 0);
   for (int round = 0, are_all_adopted = 0; !are_all_adopted; round++) {
@@ -59,6 +72,8 @@ SCENARIO(shared_pages_are_copied_once, PROMISE) {
   for (int round = 0; round < LENGTH(counts); round++) {
     fill(sent + 1, counts[round], round);
     received[counts[round]] = -1;
+    CHECK(!pass_on(sent + 1, received, counts[round]));
+    repeat(sent + 1, received, counts[round]);
     CHECK(pass_on(sent + 1, received, counts[round]));
     check_from(previous, received, counts[round], round);
     CHECK_EQUAL(received[counts[round]], -1);
@@ -74,6 +89,7 @@ SCENARIO(a_pull_follows_the_layout_and_the_end_of_its_buffer, ONCE) {
   MPI_Type_vector(COUNT / 4, 1, 2, MPI_LONG, &every_other);
   MPI_Type_commit(&every_other);
   fill(sent, COUNT, 0);
+  repeat(sent, received, COUNT);
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   MPI_Isend(sent, COUNT, MPI_LONG, next, 0, comm, &request);
   CHECK_ERROR(MPI_Recv(received, 1, every_other, previous, 0, comm, MPI_STATUS_IGNORE),
@@ -99,6 +115,7 @@ SCENARIO(a_resent_buffer_stays_the_programs_own, PROMISE) {
     }
     if (change != 0) CHECK_EQUAL(sent[COUNT - 1], 0);
     fill(sent, COUNT, change + 1);
+    repeat(sent, received, COUNT);
     CHECK_EQUAL(pass_on(sent, received, COUNT), change == 0);
     check_from(previous, received, COUNT, change + 1);
   }
@@ -118,6 +135,7 @@ SCENARIO(a_fork_sends_an_offer_back_to_messages, PROMISE) {
   MPI_Request request;
   send_until_adopted(sent, received);
   fill(sent, COUNT, 1);
+  repeat(sent, received, COUNT);
   MPI_Isend(sent, COUNT, MPI_LONG, next, 0, comm, &request);
   fork_a_child();
   CHECK(is_ordinary_memory(sent));
@@ -132,11 +150,14 @@ SCENARIO(a_fork_sends_an_offer_back_to_messages, PROMISE) {
 /* A sum in place must not add what was pulled before the fork again. */
 SCENARIO(a_fork_between_rounds_loses_and_repeats_nothing, PROMISE) {
   MPI_Comm pair;
+  long *scratch = map_longs(HUGE_BYTES);
   MPI_Comm_split(comm, rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair);
   for (int delay = 0; delay < 4000 && pair != MPI_COMM_NULL; delay += 800) {
     long *data = allocate_longs(HUGE_COUNT);
     MPI_Request request;
     fill(data, HUGE_COUNT, 0);
+    repeat_to(rank == 1 ? 0 : MPI_PROC_NULL, data, rank == 0 ? 1 : MPI_PROC_NULL, scratch,
+              HUGE_COUNT, pair);
     MPI_Barrier(pair);
     MPI_Ireduce(rank == 0 ? MPI_IN_PLACE : data, data, HUGE_COUNT, MPI_LONG, MPI_SUM, 0, pair,
                 &request);
@@ -151,6 +172,7 @@ SCENARIO(a_fork_between_rounds_loses_and_repeats_nothing, PROMISE) {
     MPI_Free_mem(data);
   }
   if (pair != MPI_COMM_NULL) MPI_Comm_free(&pair);
+  munmap(scratch, HUGE_BYTES);
 }
 
 SCENARIO(a_long_send_ends_while_its_receiver_computes, ALLOCATE | PROMISE) {
@@ -160,10 +182,13 @@ SCENARIO(a_long_send_ends_while_its_receiver_computes, ALLOCATE | PROMISE) {
   MPI_Win_lock_all(0, w.win);
   if (rank == 0) {
     fill(data, HUGE_COUNT, 0);
+    for (int i = 0; i < 8; i++) MPI_Send(data, HUGE_COUNT, MPI_LONG, 1, 0, comm);
     MPI_Send(data, HUGE_COUNT, MPI_LONG, 1, 0, comm);
     MPI_Put(&(int){1}, 1, MPI_INT, 1, 0, 1, MPI_INT, w.win);
     MPI_Win_flush(1, w.win);
   } else if (rank == 1) {
+    for (int i = 0; i < 8; i++) MPI_Recv(data, HUGE_COUNT, MPI_LONG, 0, 0, comm, MPI_STATUS_IGNORE);
+    memset(data, 0, HUGE_BYTES);
     MPI_Probe(0, 0, comm, MPI_STATUS_IGNORE);
     MPI_Irecv(data, HUGE_COUNT, MPI_LONG, 0, 0, comm, &request);
     while (*(volatile int *)w.base == 0) usleep(1000);
