@@ -4,10 +4,10 @@
 
 namespace transom::io {
 
-void Spread::require_same(const char *what) const {
-  if (least == most) return;
-  fail(ErrorClass::not_same, what, " must be the same on all ranks, but is ", least, " on one and ",
-       most, " on another");
+void require_same(const Spread &spread, const char *what) {
+  if (spread.is_uniform()) return;
+  fail(ErrorClass::not_same, what, " must be the same on all ranks, but is ", spread.least(),
+       " on one and ", spread.largest(), " on another");
 }
 
 struct FaultReport {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "base/spread.hpp"
 #include "comm/collectives.hpp"
 #include "datatype/constructors.hpp"
 
@@ -16,19 +17,8 @@ struct Nothing {
   void merge(const Nothing & /*other*/) {}
 };
 
-/// Tells whether the ranks gave one number.
-struct Spread {
-  Spread(std::int64_t value = 0) : least(value), most(value) {}
-  void merge(const Spread &other) {
-    least = std::min(least, other.least);
-    most = std::max(most, other.most);
-  }
-  /// Fails with MPI_ERR_NOT_SAME if they did not.
-  void require_same(const char *what) const;
-
-  std::int64_t least;
-  std::int64_t most;
-};
+/// Fails with MPI_ERR_NOT_SAME unless the ranks gave one number.
+void require_same(const Spread &spread, const char *what);
 
 /// Gives a rank that has no fault that of the culprit.
 comm::Routine share_fault(comm::Scope scope, int culprit, Fault &fault);

@@ -40,26 +40,25 @@ std::int64_t suited_to_servers(std::int64_t aggregators, std::int64_t servers) {
 
 }  // namespace
 
-void Surroundings::merge(const Surroundings &other) {
+void StorageTraits::merge(const StorageTraits &other) {
   block_size = std::max(block_size, other.block_size);
   processors = std::min(processors, other.processors);
   is_local = is_local && other.is_local;
 }
 
-Domains Domains::plan(const Hints &hints, const Surroundings &surroundings,
-                      std::span<const int> hosts) {
-  const bool is_local = surroundings.is_local;
+Domains Domains::plan(const Hints &hints, const StorageTraits &traits, std::span<const int> hosts) {
+  const bool is_local = traits.is_local;
   Domains domains;
   std::int64_t count = 0;
   domains.aggregators = ranks_across_hosts(hosts, count);
-  if (is_local) count *= std::min(surroundings.processors, most_local_aggregators);
+  if (is_local) count *= std::min(traits.processors, most_local_aggregators);
   count = std::min(hints.cb_nodes > 0 ? hints.cb_nodes : count, std::ssize(hosts));
   if (hints.cb_nodes == 0 && hints.striping_factor > 0) {
     count = suited_to_servers(count, hints.striping_factor);
   }
   domains.aggregators.resize(count);
 
-  const std::int64_t unit = hints.striping_unit > 0 ? hints.striping_unit : surroundings.block_size;
+  const std::int64_t unit = hints.striping_unit > 0 ? hints.striping_unit : traits.block_size;
   const std::int64_t room =
       hints.cb_buffer_size > 0
           ? std::max<std::int64_t>(hints.cb_buffer_size / 2, 1)

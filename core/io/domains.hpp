@@ -8,9 +8,9 @@
 
 namespace transom::io {
 
-/// What the ranks know of a file's surroundings, merged so that all plan alike.
-struct Surroundings {
-  void merge(const Surroundings &other);
+/// What the ranks know of where a file is stored, merged so that all plan alike.
+struct StorageTraits {
+  void merge(const StorageTraits &other);
 
   std::int64_t block_size = 1;
   std::int64_t processors = 1;
@@ -21,8 +21,7 @@ struct Surroundings {
 /// so a block or a stripe always belongs to one rank, which then keeps its lock and its cache.
 struct Domains {
   /// `hosts` has a number for each rank.
-  static Domains plan(const Hints &hints, const Surroundings &surroundings,
-                      std::span<const int> hosts);
+  static Domains plan(const Hints &hints, const StorageTraits &traits, std::span<const int> hosts);
   bool operator==(const Domains &other) const = default;
 
   std::int64_t aggregator_count() const { return std::ssize(aggregators); }

@@ -43,11 +43,11 @@ struct Opening {
 
 struct Opened {
   void merge(const Opened &other) {
-    surroundings.merge(other.surroundings);
+    traits.merge(other.traits);
     size.merge(other.size);
   }
 
-  Surroundings surroundings;
+  StorageTraits traits;
   Spread size;
 };
 
@@ -66,7 +66,7 @@ File::File(comm::Communicator &parent, std::string_view name, int mode, HintSour
   Opening opening{mode, {}};
   opening.hints.update(hints);
   opening = agree_now(*communicator_, fault_of([&] { check_mode(mode); }), opening);
-  opening.mode.require_same("amode");
+  require_same(opening.mode, "amode");
   open(opening.hints);
   apply(opening.hints);
 }
@@ -86,18 +86,18 @@ void File::open(const Hints &hints) {
   Opened opened;
   const Fault fault = fault_of([&] {
     if (!storage_) storage_.emplace(name_, access, 0);
-    opened.surroundings = {storage_->block_size(), std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L),
-                           storage_->file_system() == FileSystem::local};
+    opened.traits = {storage_->block_size(), std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L),
+                     storage_->file_system() == FileSystem::local};
     if ((mode_ & mode::append) != 0) opened.size = storage_->size();
   });
   opened = agree_now(*communicator_, fault, opened);
-  surroundings_ = opened.surroundings;
+  traits_ = opened.traits;
   communicator_->set_name("file " + name_);
 
   shared_pointer_.emplace(*communicator_, description());
-  if (opened.size.most == 0) return;
-  position_ = opened.size.most;
-  if (communicator_->rank() == 0) shared_pointer_->set(opened.size.most);
+  if (opened.size.largest() == 0) return;
+  position_ = opened.size.largest();
+  if (communicator_->rank() == 0) shared_pointer_->set(opened.size.largest());
   agree_now(*communicator_, {});
 }
 
@@ -106,7 +106,7 @@ Domains File::plan_domains() const {
   for (int rank = 0; rank < communicator_->size(); ++rank) {
     hosts[rank] = transport::host_of(group()->job_rank(rank));
   }
-  return Domains::plan(hints_, surroundings_, hosts);
+  return Domains::plan(hints_, traits_, hosts);
 }
 
 /// Collective, with hints that the ranks have agreed on. The buffers are made here, since a
@@ -131,7 +131,7 @@ bool File::wants_gathering(Direction direction) const {
 }
 
 void File::end_storage() {
-  operations_.stop_background();
+  requests_.stop_background();
   Fault fault;
   if (hints_.syncs_on_close && (mode_ & mode::delete_on_close) == 0) {
     attempt(fault, [&] { storage_->sync(); });
@@ -141,7 +141,7 @@ void File::end_storage() {
 }
 
 void File::close() {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   const Fault own = fault_of([&] { end_storage(); });
   const Fault any = fault_of([&] { agree_now(*communicator_, own); });
   if (two_phase_) two_phase_->window().close();
@@ -156,7 +156,7 @@ void File::close() {
 
 void File::abandon() {
   // A collective whose request was forgotten still needs the windows and the descriptor.
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   if (two_phase_) two_phase_->window().abandon();
   if (OpenWindow *window = shared_pointer_->window()) window->abandon();
   end_storage();
@@ -187,7 +187,7 @@ std::vector<std::pair<std::string, std::string>> File::hints_in_force() const {
 }
 
 void File::set_hints(HintSource hints) {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   Hints updated = hints_;
   updated.update(hints);
   apply(agree_now(*communicator_, {}, updated));
@@ -195,7 +195,7 @@ void File::set_hints(HintSource hints) {
 
 void File::set_view(std::optional<std::int64_t> displacement, const datatype::DatatypePtr &etype,
                     const datatype::DatatypePtr &filetype, HintSource hints, Fault fault) {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   const bool is_sequential = (mode_ & mode::sequential) != 0;
   // The shared pointer stands still once all ranks are here.
   if (is_sequential) agree_now(*communicator_, {});
@@ -224,23 +224,23 @@ void File::set_view(std::optional<std::int64_t> displacement, const datatype::Da
 }
 
 void File::set_atomic(bool is_atomic) {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   // A file system without locks is refused now, and not at the first access.
   const Fault fault = fault_of([&] {
     if (is_atomic) const Storage::Lock trial(*storage_, Direction::read, {0, 1}, true);
   });
-  agree_now(*communicator_, fault, Spread(is_atomic ? 1 : 0)).require_same("flag");
+  require_same(agree_now(*communicator_, fault, Spread(is_atomic ? 1 : 0)), "flag");
   is_atomic_ = is_atomic;
 }
 
 void File::change_size(std::int64_t size, void (Storage::*change)(std::int64_t)) {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   const Fault fault = fault_of([&] {
     if (size < 0) fail(ErrorClass::argument, "size is ", size, ", which is negative");
     require_writable();
     require_random_access();
   });
-  agree_now(*communicator_, fault, Spread(size)).require_same("size");
+  require_same(agree_now(*communicator_, fault, Spread(size)), "size");
   agree_now(*communicator_, fault_of([&] {
     if (communicator_->rank() == 0) (*storage_.*change)(size);
   }));
@@ -251,7 +251,7 @@ void File::resize(std::int64_t size) { change_size(size, &Storage::resize); }
 void File::preallocate(std::int64_t size) { change_size(size, &Storage::preallocate); }
 
 void File::sync() {
-  operations_.wait_for_all();
+  requests_.wait_for_all();
   agree_now(*communicator_, fault_of([&] { storage_->sync(); }));
 }
 

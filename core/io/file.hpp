@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/operation.hpp"
+#include "io/access_request.hpp"
 #include "io/shared_pointer.hpp"
 #include "io/two_phase.hpp"
 
@@ -84,7 +84,7 @@ class File {
   // file_access.cpp
   /// Returns how many bytes of memory were moved.
   std::int64_t perform(Call call);
-  OperationPtr start(Call call);
+  AccessRequestPtr start(Call call);
 
  private:
   // file.cpp
@@ -116,7 +116,7 @@ class File {
   std::string name_;
   int mode_;
   std::optional<Storage> storage_;
-  Surroundings surroundings_;
+  StorageTraits traits_;
   Hints hints_;
   bool is_atomic_ = false;
   View view_;
@@ -127,7 +127,7 @@ class File {
   std::optional<SharedPointer> shared_pointer_;
   /// Made when a view or a hint first calls for it, and absent if there is no memory for it.
   std::optional<TwoPhase> two_phase_;
-  Operations operations_;
+  AccessRequests requests_;
 };
 
 }  // namespace transom::io

@@ -8,8 +8,9 @@ namespace {
 // A shorter access is over before a thread could have started.
 constexpr std::int64_t least_background_bytes = 1 << 20;
 
-comm::Routine move_apart(Storage &storage, const View &view, Operation &operation, bool is_atomic) {
-  operation.moved = move_alone(storage, view, operation.access, is_atomic);
+comm::Routine move_apart(Storage &storage, const View &view, AccessRequest &request,
+                         bool is_atomic) {
+  request.moved = move_alone(storage, view, request.access, is_atomic);
   co_return;
 }
 
@@ -73,7 +74,7 @@ comm::Routine File::move_together(comm::Collective &collective, const Access &ac
 }
 
 std::int64_t File::perform(Call call) {
-  if (call.is_collective) operations_.wait_for_all();
+  if (call.is_collective) requests_.wait_for_all();
   place(call);
   const Access &access = call.access;
   Moved moved;
@@ -92,13 +93,14 @@ std::int64_t File::perform(Call call) {
   return moved.in_memory;
 }
 
-OperationPtr File::start(Call call) {
+AccessRequestPtr File::start(Call call) {
   place(call);
   if (call.fault && !call.is_collective) throw Error(*call.fault);
-  auto operation = std::make_shared<Operation>(call.is_collective ? communicator_.get() : nullptr,
-                                               call.access, description());
-  operation->fault = call.fault;
-  const Operations::Script script = [this, is_collective = call.is_collective](Operation &self) {
+  auto request = std::make_shared<AccessRequest>(call.is_collective ? communicator_.get() : nullptr,
+                                                 call.access, description());
+  request->fault = call.fault;
+  const AccessRequests::Script script = [this,
+                                         is_collective = call.is_collective](AccessRequest &self) {
     return is_collective ? move_together(self, self.access, self.moved, self.fault)
                          : move_apart(*storage_, view_, self, is_atomic_);
   };
@@ -106,14 +108,14 @@ OperationPtr File::start(Call call) {
   const bool suits_background =
       call.access.bytes() >= least_background_bytes && !call.access.conversion && !is_atomic_;
   if (call.is_collective && gathers(call.access.direction)) {
-    operations_.start_in_turn(operation, script);
+    requests_.start_in_turn(request, script);
   } else if (suits_background) {
-    operations_.start_in_background(operation, script);
+    requests_.start_in_background(request, script);
   } else {
-    operations_.start_now(operation, script);
+    requests_.start_now(request, script);
   }
   if (call.fault) throw Error(*call.fault);
-  return operation;
+  return request;
 }
 
 }  // namespace transom::io

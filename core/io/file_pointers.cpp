@@ -66,8 +66,8 @@ void File::seek(std::int64_t offset, Whence whence) {
 void File::seek_shared(std::int64_t offset, Whence whence, Fault fault) {
   const Seeking all = agree_now(*communicator_, std::move(fault),
                                 Seeking{offset, static_cast<std::int64_t>(whence)});
-  all.offset.require_same("offset");
-  if (all.whence.least != all.whence.most) {
+  require_same(all.offset, "offset");
+  if (!all.whence.is_uniform()) {
     fail(ErrorClass::not_same, "whence must be the same on all ranks");
   }
   agree_now(*communicator_, fault_of([&] {

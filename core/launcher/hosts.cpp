@@ -33,8 +33,8 @@ void check_name(std::string_view name) {
   }
 }
 
-Host parse_host(std::string_view word) {
-  Host host{std::string(word)};
+HostEntry parse_host(std::string_view word) {
+  HostEntry host{std::string(word)};
   // Several colons make an IPv6 address.
   if (std::ranges::count(word, ':') == 1) {
     host.name.resize(word.find(':'));
@@ -49,7 +49,7 @@ bool is_among(std::string_view key, std::string_view keys) {
   return std::ranges::count(split(keys, " "), key) != 0;
 }
 
-void read_key(Host &host, std::string key, std::string_view value) {
+void read_key(HostEntry &host, std::string key, std::string_view value) {
   std::ranges::replace(key, '-', '_');
   if (is_among(key, "slots count cpu")) {
     host.slots = parse_count(key, value);
@@ -71,8 +71,8 @@ void read_key(Host &host, std::string key, std::string_view value) {
   }
 }
 
-Host parse_line(std::string_view first, std::string_view rest) {
-  Host host = parse_host(first);
+HostEntry parse_line(std::string_view first, std::string_view rest) {
+  HostEntry host = parse_host(first);
   const auto words = split(rest, text(blanks, '='));
   for (std::size_t at = 0; at < words.size(); at += 2) {
     read_key(host, normalised(words[at]), at + 1 < words.size() ? words[at + 1] : "");
@@ -104,20 +104,20 @@ bool is_own_address(const std::string &name) {
 
 }  // namespace
 
-std::vector<Host> parse_host_list(std::string_view list) {
-  std::vector<Host> hosts;
+std::vector<HostEntry> parse_host_list(std::string_view list) {
+  std::vector<HostEntry> hosts;
   for (const auto word : split(list, text(blanks, ",\n"))) hosts.push_back(parse_host(word));
   if (hosts.empty()) fail(ErrorClass::argument, "the list of hosts is empty");
   return hosts;
 }
 
-std::vector<Host> parse_hostfile(std::string_view content) {
+std::vector<HostEntry> parse_hostfile(std::string_view content) {
   if (content.find('\0') != std::string_view::npos) {
     fail(ErrorClass::argument, "it is not plain text: save it as ASCII or UTF-8");
   }
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
-  std::vector<Host> hosts;
+  std::vector<HostEntry> hosts;
   for (int number = 1; !content.empty(); ++number) {
     std::string_view line = content.substr(0, content.find_first_of("\r\n"));
     content.remove_prefix(line.size());
@@ -136,7 +136,7 @@ std::vector<Host> parse_hostfile(std::string_view content) {
   return hosts;
 }
 
-std::vector<Host> read_hostfile(const std::string &path) {
+std::vector<HostEntry> read_hostfile(const std::string &path) {
   try {
     const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file) fail_system("open it");
@@ -155,7 +155,7 @@ std::vector<Host> read_hostfile(const std::string &path) {
   }
 }
 
-bool is_this_machine(const Host &host) {
+bool is_this_machine(const HostEntry &host) {
   utsname system{};
   uname(&system);
   const std::string own = normalised(system.nodename);

@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds grace{500};
 
 int universe_size_of(const Options &options) {
   std::int64_t slots = 0;
-  for (const Host &host : options.hosts) slots += std::max(host.slots, 1);
+  for (const HostEntry &host : options.hosts) slots += std::max(host.slots, 1);
   return slots > 0 ? static_cast<int>(std::min<std::int64_t>(slots, most_ranks))
                    : bootstrap::count_processors();
 }

@@ -29,9 +29,9 @@ int run(const std::vector<std::string> &arguments) {
   if (arguments.size() == 1 && arguments[0] == bootstrap::serving_option)
     return serve_parent_process();
   Options options = parse_options(arguments);
-  if (options.request != Request::run) {
+  if (options.mode != Mode::run) {
     const std::string answer =
-        options.request == Request::help ? help_text() : "mpiexec (Transom) " TRANSOM_VERSION "\n";
+        options.mode == Mode::help ? help_text() : "mpiexec (Transom) " TRANSOM_VERSION "\n";
     return write_all(STDOUT_FILENO, answer) ? 0 : 1;
   }
   const char *timeout = std::getenv("MPIEXEC_TIMEOUT");

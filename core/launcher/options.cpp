@@ -143,7 +143,7 @@ std::vector<std::vector<int>> parse_processor_lists(std::string_view lists) {
 }
 
 void read_hosts(Parser &parser) {
-  for (Host &host : parse_host_list(parser.value())) {
+  for (HostEntry &host : parse_host_list(parser.value())) {
     parser.options.hosts.push_back(std::move(host));
   }
 }
@@ -231,9 +231,8 @@ constexpr Option table[] = {
        p.value();
        p.value();
      }},
-    {"-h --help", "", "Print this text.", [](Parser &p) { p.options.request = Request::help; }},
-    {"-V --version", "", "Print the version.",
-     [](Parser &p) { p.options.request = Request::version; }},
+    {"-h --help", "", "Print this text.", [](Parser &p) { p.options.mode = Mode::help; }},
+    {"-V --version", "", "Print the version.", [](Parser &p) { p.options.mode = Mode::version; }},
 };
 
 std::string_view without_dashes(std::string_view name) {
@@ -271,7 +270,7 @@ void read_program(Parser &parser) {
       break;
     }
     read_option(parser);
-    if (parser.options.request != Request::run) return;
+    if (parser.options.mode != Mode::run) return;
   }
   while (!parser.rest.empty() && parser.rest.front() != ":") {
     parser.program().command.emplace_back(parser.next());
@@ -289,14 +288,14 @@ Options parse_options(std::span<const std::string> arguments) {
   parser.rest = arguments;
   for (;;) {
     read_program(parser);
-    if (parser.options.request != Request::run || parser.rest.empty()) return parser.options;
+    if (parser.options.mode != Mode::run || parser.rest.empty()) return parser.options;
     parser.next();
   }
 }
 
 void apply_binding_of_hosts(Options &options) {
   std::string_view binding;
-  for (const Host &host : options.hosts) {
+  for (const HostEntry &host : options.hosts) {
     if (binding.empty()) binding = host.binding;
     if (!host.binding.empty() && host.binding != binding) {
       fail(ErrorClass::argument, "the hostfile has binding=", binding,

@@ -37,12 +37,12 @@ struct Program {
   std::vector<std::string> command;
 };
 
-enum class Request { run, help, version };
+enum class Mode { run, help, version };
 enum class Labels { none, rank, rank_and_stream };
 enum class Level { none, hwthread, core, l1cache, l2cache, l3cache, numa, package };
 
 struct Options {
-  Request request = Request::run;
+  Mode mode = Mode::run;
   std::vector<Program> programs;
   Surroundings surroundings;
   Labels labels = Labels::none;
@@ -62,7 +62,7 @@ struct Options {
   /// The processors of each rank in turn, if a hostfile lists them.
   std::vector<std::vector<int>> listed_processors;
 
-  std::vector<Host> hosts;
+  std::vector<HostEntry> hosts;
   std::string hostfile;
   int virtual_hosts = 0;
   /// 0 if it was not given.

@@ -12,7 +12,7 @@ namespace {
 std::int64_t default_ranks(const Options &options) {
   std::int64_t slots = 0;
   std::set<std::string> names;
-  for (const Host &host : options.hosts) {
+  for (const HostEntry &host : options.hosts) {
     slots += std::max(host.slots, 1);
     names.insert(host.name);
   }

@@ -10,10 +10,10 @@ namespace transom::launcher {
 namespace {
 
 void require_this_machine(const bootstrap::ChildProgram &child) {
-  std::vector<Host> hosts;
+  std::vector<HostEntry> hosts;
   if (!child.hostfile.empty()) hosts = read_hostfile(child.hostfile);
   if (!child.hosts.empty()) hosts = parse_host_list(child.hosts);
-  for (const Host &host : hosts) {
+  for (const HostEntry &host : hosts) {
     if (is_this_machine(host)) continue;
     fail(ErrorClass::spawn, "'", host.name, "' is another machine, and this job was started for ",
          "one: give mpiexec every host with -hosts or -hostfile");

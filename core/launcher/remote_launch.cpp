@@ -37,7 +37,7 @@ std::int64_t whole_seconds(const Options &options) {
 }
 
 /// Hosts without a slot count get one each in turn, as in Hydra, and -ppn overrides the counts.
-int slots_of(const Host &host, const Options &options, Dialect dialect) {
+int slots_of(const HostEntry &host, const Options &options, Dialect dialect) {
   if (dialect == Dialect::hydra && options.deals_ranks_to_hosts) return 1;
   return std::max(options.ranks_per_host > 0 ? options.ranks_per_host : host.slots, 1);
 }
@@ -45,7 +45,7 @@ int slots_of(const Host &host, const Options &options, Dialect dialect) {
 Words host_options(const Options &options, Dialect dialect, const std::string &hostfile) {
   if (!hostfile.empty()) return {dialect == Dialect::hydra ? "-f" : "--hostfile", hostfile};
   std::string list;
-  for (const Host &host : options.hosts) {
+  for (const HostEntry &host : options.hosts) {
     list += text(list.empty() ? "" : ",", host.name, ':', slots_of(host, options, dialect));
   }
   return {dialect == Dialect::hydra ? "-hosts" : "--host", list};
@@ -123,7 +123,7 @@ std::string translate_hostfile(const Options &options, Dialect dialect) {
   const bool is_hydra = dialect == Dialect::hydra;
   std::string lines;
   bool is_needed = false;
-  for (const Host &host : options.hosts) {
+  for (const HostEntry &host : options.hosts) {
     if (is_hydra && !host.port.empty()) {
       fail(ErrorClass::argument, "Hydra takes no port= for host '", host.name,
            "': give the port in ~/.ssh/config");
@@ -161,7 +161,7 @@ std::optional<RemoteLauncher> find_remote_launcher() {
   return std::nullopt;
 }
 
-void hand_over(const Options &options, const Host &remote) {
+void hand_over(const Options &options, const HostEntry &remote) {
   if (options.virtual_hosts > 0) {
     fail(ErrorClass::argument, "--virtual-hosts splits this machine, so it cannot go with host '",
          remote.name, "'");
@@ -192,7 +192,7 @@ void hand_over(const Options &options, const Host &remote) {
   fail_system(text("run '", launcher->path, "'"));
 }
 
-int hand_over_and_wait(const Options &options, const Host &remote) {
+int hand_over_and_wait(const Options &options, const HostEntry &remote) {
   return supervise([&](const Supervision &supervision) -> int {
     sigprocmask(SIG_SETMASK, &supervision.original_mask, nullptr);
     prctl(PR_SET_PDEATHSIG, SIGTERM);

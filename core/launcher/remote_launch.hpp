@@ -27,8 +27,8 @@ std::vector<std::string> translate(const Options &options, Dialect dialect,
                                    const std::string &hostfile = {});
 
 /// Becomes the first launcher found on PATH, or fails with what to install.
-[[noreturn]] void hand_over(const Options &options, const Host &remote);
+[[noreturn]] void hand_over(const Options &options, const HostEntry &remote);
 /// The same in a child process, for when mpiexec has work to do afterwards. Returns its status.
-int hand_over_and_wait(const Options &options, const Host &remote);
+int hand_over_and_wait(const Options &options, const HostEntry &remote);
 
 }  // namespace transom::launcher

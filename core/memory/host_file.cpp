@@ -51,23 +51,24 @@ std::uint64_t size_with_mirrors(int local_ranks) {
   return mirror_start(local_ranks, Mirror::allocated);
 }
 
-std::uint64_t end_of_mailboxes(Plan plan) {
-  return round_up(mailbox_offset + plan.mailbox_bytes, page_size());
+std::uint64_t end_of_mailboxes(Dimensions dimensions) {
+  return round_up(mailbox_offset + dimensions.mailbox_bytes, page_size());
 }
 
 }  // namespace
 
-FileDescriptor create(Plan plan) {
-  if (plan.local_ranks > most_local_ranks) {
-    fail(ErrorClass::other, plan.local_ranks, " ranks share a host, and the limit is ",
+FileDescriptor create(Dimensions dimensions) {
+  if (dimensions.local_ranks > most_local_ranks) {
+    fail(ErrorClass::other, dimensions.local_ranks, " ranks share a host, and the limit is ",
          most_local_ranks);
   }
-  const std::uint64_t size = std::min(size_with_mirrors(plan.local_ranks), largest_file());
-  const std::uint64_t least = end_of_mailboxes(plan) + plan.local_ranks * least_bytes_for_rank;
+  const std::uint64_t size = std::min(size_with_mirrors(dimensions.local_ranks), largest_file());
+  const std::uint64_t least =
+      end_of_mailboxes(dimensions) + dimensions.local_ranks * least_bytes_for_rank;
   if (size < least) {
     errno = EFBIG;
     fail_system(
-        text("give ", plan.local_ranks, " rank(s) their ", least, " bytes of shared memory"));
+        text("give ", dimensions.local_ranks, " rank(s) their ", least, " bytes of shared memory"));
   }
   FileDescriptor created(memfd_create("transom", MFD_CLOEXEC));
   if (!created || ftruncate(created.get(), static_cast<off_t>(size)) != 0) {
@@ -76,12 +77,12 @@ FileDescriptor create(Plan plan) {
   return created;
 }
 
-void open(FileDescriptor opened, Plan plan, int local_rank) {
+void open(FileDescriptor opened, Dimensions dimensions, int local_rank) {
   struct stat status {};
   if (fstat(opened.get(), &status) != 0) fail_system("measure the job's shared memory");
-  if (const std::uint64_t size = status.st_size; size < size_with_mirrors(plan.local_ranks)) {
+  if (const std::uint64_t size = status.st_size; size < size_with_mirrors(dimensions.local_ranks)) {
     commons = new Commons;
-    commons->first = end_of_mailboxes(plan);
+    commons->first = end_of_mailboxes(dimensions);
     commons->size = round_down(size - commons->first, page_size());
   }
   file = opened.get();

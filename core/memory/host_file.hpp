@@ -14,13 +14,13 @@ namespace transom::memory::host_file {
 inline constexpr std::uint64_t mailbox_offset = 256 << 10;
 static_assert(sizeof(FileHeader) <= mailbox_offset);
 
-struct Plan {
+struct Dimensions {
   int local_ranks;
   std::uint64_t mailbox_bytes;
 };
 
-FileDescriptor create(Plan plan);
-void open(FileDescriptor file, Plan plan, int local_rank);
+FileDescriptor create(Dimensions dimensions);
+void open(FileDescriptor file, Dimensions dimensions, int local_rank);
 /// False before start-up, and in the child of a fork, which must leave the file alone.
 bool is_open();
 /// For the child of a fork.

@@ -31,9 +31,10 @@ void stop() {
 
 std::string describe_adoption_support() {
   start();
-  const host_file::Plan plan{1, 0};
+  const host_file::Dimensions dimensions{1, 0};
   // A limit on file size may forbid even this file, and is a refusal by itself.
-  if (host_file::can_hold_adopted_pages()) host_file::open(host_file::create(plan), plan, 0);
+  if (host_file::can_hold_adopted_pages())
+    host_file::open(host_file::create(dimensions), dimensions, 0);
   const char *refusal = prepare_to_adopt();
   stop();
   return refusal == nullptr ? "yes" : text("no: ", refusal);

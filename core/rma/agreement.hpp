@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "base/spread.hpp"
 #include "comm/basic_collectives.hpp"
 
 // How the ranks of a window agree, in messages whose size does not grow with their number.
@@ -34,18 +35,5 @@ void find_largest(comm::Communicator &communicator, Fields &fields) {
   comm::allreduce_largest(communicator, words);
   fields = std::bit_cast<Fields>(words);
 }
-
-/// A field that shows, once combined, whether all ranks gave the same value.
-class Spread {
- public:
-  explicit Spread(std::int64_t value = 0)
-      : largest_(static_cast<std::uint64_t>(value)), inverse_of_least_(~largest_) {}
-  std::int64_t largest() const { return static_cast<std::int64_t>(largest_); }
-  bool is_uniform() const { return largest_ == ~inverse_of_least_; }
-
- private:
-  std::uint64_t largest_;
-  std::uint64_t inverse_of_least_;
-};
 
 }  // namespace transom::rma

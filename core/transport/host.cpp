@@ -46,14 +46,14 @@ Host::Host(bootstrap::Bootstrap &launcher) {
   }
   if (members_.front() != launcher.rank()) return;
   // Before the fence, so that a failure here is reported by this rank, and not by its takers.
-  file_ = memory::host_file::create(plan());
+  file_ = memory::host_file::create(dimensions());
   if (members_.size() > 1) {
     handover_ = std::make_unique<Handover>();
     launcher.put(invitation_key, to_record(handover_->invitation()));
   }
 }
 
-memory::host_file::Plan Host::plan() const {
+memory::host_file::Dimensions Host::dimensions() const {
   return {static_cast<int>(members_.size()), Mailboxes::bytes_for(members_.size())};
 }
 
@@ -63,11 +63,11 @@ void Host::join(bootstrap::Bootstrap &launcher) {
         from_record<Handover::Invitation>(launcher.get(members_.front(), invitation_key));
     file_ = std::move(Handover::take(Handover::ask(invitation, true), 1).front());
   }
-  if (handover_) handover_->give(std::array{file_.get()}, plan().local_ranks - 1);
+  if (handover_) handover_->give(std::array{file_.get()}, dimensions().local_ranks - 1);
   handover_.reset();
 
-  mailboxes_ = Mailboxes(file_.get(), plan().local_ranks);
-  memory::host_file::open(std::move(file_), plan(), own_local_rank_);
+  mailboxes_ = Mailboxes(file_.get(), dimensions().local_ranks);
+  memory::host_file::open(std::move(file_), dimensions(), own_local_rank_);
   own_mailbox_ = &mailboxes_[own_local_rank_];
   meet();
 }

@@ -93,7 +93,7 @@ class Host {
   void note_overdue_wait();
 
  private:
-  memory::host_file::Plan plan() const;
+  memory::host_file::Dimensions dimensions() const;
   void meet();
 
   std::vector<int> members_;

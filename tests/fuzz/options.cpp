@@ -16,6 +16,6 @@ void try_input(std::string_view input) {
     }
   }
   const Options options = parse_options(arguments);
-  if (options.request != Request::run) return;
+  if (options.mode != Mode::run) return;
   for (const Program &program : options.programs) require(!program.command.empty());
 }

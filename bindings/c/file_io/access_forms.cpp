@@ -26,7 +26,7 @@ io::Call call_for(const FileObject &fh, const AccessKind &kind, const AccessBuff
 
 class FileRequest final : public RequestObject {
  public:
-  FileRequest(std::shared_ptr<FileObject> file, io::OperationPtr operation)
+  FileRequest(std::shared_ptr<FileObject> file, io::AccessRequestPtr operation)
       : file_(std::move(file)), operation_(std::move(operation)) {}
 
   bool is_complete() const override { return operation_->is_complete(); }
@@ -55,7 +55,7 @@ class FileRequest final : public RequestObject {
 
  private:
   std::shared_ptr<FileObject> file_;
-  io::OperationPtr operation_;
+  io::AccessRequestPtr operation_;
   bool is_reported_ = false;
 };
 

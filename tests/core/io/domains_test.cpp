@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::int64_t mebibyte = 1 << 20;
 const std::vector<int> five_hosts{0, 0, 1, 1, 2, 2, 3, 3, 4, 4};
-const Surroundings lustre{mebibyte, 64, false};
+const StorageTraits lustre{mebibyte, 64, false};
 
 TEST(Domains, GiveEachStripeToOneHost) {
   const Domains domains = Domains::plan({}, lustre, five_hosts);

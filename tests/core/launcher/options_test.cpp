@@ -132,7 +132,7 @@ TEST(Hostfile, ReadsTheFormsOfBothFamilies) {
   const auto hosts = parse_hostfile(
       "\xef\xbb\xbf# cluster\r\n\r\na\r\n  b:4 # fast\n\tc Slots = 2 max_slots=8\rd "
       "max-slots=3\n::1");
-  EXPECT_EQ(hosts, (std::vector<Host>{{"a", 0}, {"b", 4}, {"c", 2}, {"d", 3}, {"::1", 0}}));
+  EXPECT_EQ(hosts, (std::vector<HostEntry>{{"a", 0}, {"b", 4}, {"c", 2}, {"d", 3}, {"::1", 0}}));
 }
 
 TEST(Hostfile, PassesOnTheOtherKeysOfBothFamilies) {

@@ -13,10 +13,10 @@
 namespace transom::io {
 
 /// A read or a write that may outlast the call that starts it.
-class Operation final : public comm::Collective {
+class AccessRequest final : public comm::Collective {
  public:
   /// An independent one has no communicator.
-  Operation(comm::Communicator *communicator, Access access, std::string file);
+  AccessRequest(comm::Communicator *communicator, Access access, std::string file);
 
   std::string subject() const override;
   /// Once it is complete. Collective algorithms call check() midway, so that must not see `fault`.
@@ -32,21 +32,21 @@ class Operation final : public comm::Collective {
   std::string file_;
 };
 
-using OperationPtr = std::shared_ptr<Operation>;
+using AccessRequestPtr = std::shared_ptr<AccessRequest>;
 
 /// Starts a file's operations, and keeps them until they are complete.
-class Operations {
+class AccessRequests {
  public:
   /// Makes an operation's routine. It may be called later, and on any thread.
-  using Script = std::function<comm::Routine(Operation &)>;
+  using Script = std::function<comm::Routine(AccessRequest &)>;
 
-  ~Operations();
+  ~AccessRequests();
 
-  void start_now(const OperationPtr &operation, const Script &script);
+  void start_now(const AccessRequestPtr &request, const Script &script);
   /// On a thread, so that the program can compute while the file system works.
-  void start_in_background(const OperationPtr &operation, Script script);
+  void start_in_background(const AccessRequestPtr &request, Script script);
   /// After all that were started so have ended. Every rank starts these in one order.
-  void start_in_turn(const OperationPtr &operation, Script script);
+  void start_in_turn(const AccessRequestPtr &request, Script script);
 
   void wait_for_all();
   /// Leaves out the operations that need other ranks.
@@ -54,16 +54,16 @@ class Operations {
 
  private:
   struct Job {
-    OperationPtr operation;
+    AccessRequestPtr request;
     Script script;
   };
 
-  void keep(const OperationPtr &operation);
+  void keep(const AccessRequestPtr &request);
   void work();
   comm::Routine take_turn(Job job);
 
   std::mutex mutex_;
-  std::vector<OperationPtr> kept_;
+  std::vector<AccessRequestPtr> kept_;
   std::size_t next_sweep_ = 0;
   std::deque<Job> background_;
   /// It ends whenever it has nothing to do.

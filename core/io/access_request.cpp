@@ -1,4 +1,4 @@
-#include "io/operation.hpp"
+#include "io/access_request.hpp"
 
 #include <system_error>
 
@@ -8,41 +8,41 @@ namespace transom::io {
 
 constexpr comm::Traffic operation_traffic = comm::Traffic::immediate_collective;
 
-Operation::Operation(comm::Communicator *communicator, Access access, std::string file)
+AccessRequest::AccessRequest(comm::Communicator *communicator, Access access, std::string file)
     : Collective(communicator, communicator ? communicator->context(operation_traffic) : 0,
                  communicator ? communicator->next_tag(operation_traffic) : 0),
       access(std::move(access)),
       memory_type_(this->access.memory.type->shared_from_this()),
       file_(std::move(file)) {}
 
-std::string Operation::subject() const {
+std::string AccessRequest::subject() const {
   return text(access.direction == Direction::read ? "a read of " : "a write to ", file_);
 }
 
-Fault Operation::failure() const {
+Fault AccessRequest::failure() const {
   return fault ? fault : fault_of([&] { check(); });
 }
 
-Operations::~Operations() { stop_background(); }
+AccessRequests::~AccessRequests() { stop_background(); }
 
-void Operations::keep(const OperationPtr &operation) {
+void AccessRequests::keep(const AccessRequestPtr &request) {
   const std::lock_guard guard(mutex_);
   if (kept_.size() >= next_sweep_) {
-    std::erase_if(kept_, [](const OperationPtr &each) { return each->is_complete(); });
+    std::erase_if(kept_, [](const AccessRequestPtr &each) { return each->is_complete(); });
     next_sweep_ = 2 * kept_.size();
   }
-  kept_.push_back(operation);
+  kept_.push_back(request);
 }
 
-void Operations::start_now(const OperationPtr &operation, const Script &script) {
-  keep(operation);
-  operation->launch(script(*operation));
+void AccessRequests::start_now(const AccessRequestPtr &request, const Script &script) {
+  keep(request);
+  request->launch(script(*request));
 }
 
-void Operations::start_in_background(const OperationPtr &operation, Script script) {
-  keep(operation);
+void AccessRequests::start_in_background(const AccessRequestPtr &request, Script script) {
+  keep(request);
   std::unique_lock guard(mutex_);
-  background_.push_back({operation, std::move(script)});
+  background_.push_back({request, std::move(script)});
   if (std::exchange(is_working_, true)) return;
   if (worker_.joinable()) worker_.join();
   try {
@@ -55,36 +55,36 @@ void Operations::start_in_background(const OperationPtr &operation, Script scrip
   }
 }
 
-void Operations::work() {
+void AccessRequests::work() {
   std::unique_lock guard(mutex_);
   while (!background_.empty()) {
     const Job job = std::move(background_.front());
     background_.pop_front();
     guard.unlock();
-    job.operation->launch(job.script(*job.operation));
+    job.request->launch(job.script(*job.request));
     guard.lock();
   }
   is_working_ = false;
 }
 
-void Operations::start_in_turn(const OperationPtr &operation, Script script) {
-  keep(operation);
-  Job job{operation, std::move(script)};
+void AccessRequests::start_in_turn(const AccessRequestPtr &request, Script script) {
+  keep(request);
+  Job job{request, std::move(script)};
   {
     const std::lock_guard guard(mutex_);
     if (std::exchange(is_turn_taken_, true)) return awaiting_turn_.push_back(std::move(job));
   }
-  operation->launch(take_turn(std::move(job)));
+  request->launch(take_turn(std::move(job)));
 }
 
-comm::Routine Operations::take_turn(Job job) {
+comm::Routine AccessRequests::take_turn(Job job) {
   // The operation owns this routine, so the routine must not own the operation.
-  Operation &operation = *job.operation;
-  job.operation = nullptr;
+  AccessRequest &request = *job.request;
+  job.request = nullptr;
   try {
-    co_await job.script(operation);
+    co_await job.script(request);
   } catch (const Error &error) {
-    operation.fault = error;
+    request.fault = error;
   }
   Job next;
   {
@@ -94,21 +94,21 @@ comm::Routine Operations::take_turn(Job job) {
     next = std::move(awaiting_turn_.front());
     awaiting_turn_.pop_front();
   }
-  const OperationPtr following = next.operation;
+  const AccessRequestPtr following = next.request;
   following->launch(take_turn(std::move(next)));
 }
 
-void Operations::wait_for_all() {
+void AccessRequests::wait_for_all() {
   std::unique_lock guard(mutex_);
   if (kept_.empty()) return;
-  const std::vector<OperationPtr> started = kept_;
+  const std::vector<AccessRequestPtr> started = kept_;
   guard.unlock();
-  for (const OperationPtr &operation : started) operation->wait();
+  for (const AccessRequestPtr &request : started) request->wait();
   guard.lock();
-  std::erase_if(kept_, [](const OperationPtr &each) { return each->is_complete(); });
+  std::erase_if(kept_, [](const AccessRequestPtr &each) { return each->is_complete(); });
 }
 
-void Operations::stop_background() {
+void AccessRequests::stop_background() {
   if (worker_.joinable()) worker_.join();
 }
 
