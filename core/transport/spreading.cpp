@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
+#include "base/threads.hpp"
 #include "memory/system/procfs.hpp"
 
 namespace transom::transport {
@@ -29,13 +31,29 @@ bool Scheduler::has_processor_for_each_thread() const {
   });
 }
 
+bool Scheduler::allow(const cpu_set_t &processors) {
+  return sched_setaffinity(0, sizeof processors, &processors) == 0;
+}
+
 void Scheduler::move_to(int processor) {
+  const auto is_mask = [this](const cpu_set_t &expected) {
+    const cpu_set_t present = allowed_processors();
+    return CPU_EQUAL(&present, &expected);
+  };
+  // A handler that forks would pass the narrow mask on.
+  const SignalBlock block;
   const cpu_set_t allowed = allowed_processors();
   if (!CPU_ISSET(processor, &allowed)) return;
   cpu_set_t only;
   CPU_ZERO(&only);
   CPU_SET(processor, &only);
-  if (sched_setaffinity(0, sizeof only, &only) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+  // The move may wait for a time slice, and a mask that somebody else sets meanwhile must stay.
+  if (!allow(only) || !is_mask(only)) return;
+  // Since Linux 6.2 a mask that was asked for holds even when the cpuset grows. Only the full one
+  // leaves a thread unbound, so that is the one to restore wherever it has the same effect.
+  cpu_set_t all;
+  std::memset(&all, 0xff, sizeof all);
+  if (!allow(all) || !is_mask(allowed)) allow(allowed);
 }
 
 Spreader::Spreader(Occupants &occupants, int local_rank, Scheduler &scheduler)

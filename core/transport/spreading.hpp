@@ -25,6 +25,8 @@ class Scheduler {
   /// Whether the machine has no more threads to run than processors. Then one processor is idle for
   /// each that is shared.
   virtual bool has_processor_for_each_thread() const;
+  /// Sets the affinity mask. False if the system refuses.
+  virtual bool allow(const cpu_set_t &processors);
   /// Leaves the thread free to run wherever it could before.
   virtual void move_to(int processor);
 };

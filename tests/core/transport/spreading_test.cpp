@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <bitset>
 #include <thread>
 #include <vector>
 
@@ -94,6 +95,49 @@ TEST(Scheduler, AMoveLeavesTheThreadUnbound) {
     const cpu_set_t after = scheduler.allowed_processors();
     ASSERT_TRUE(CPU_EQUAL(&before, &after));
   }
+}
+
+/// Linux 6.2 and later: a thread may use those processors of its cpuset that it last asked for.
+struct FakeKernel : Scheduler {
+  cpu_set_t allowed_processors() const override {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (int processor = 0; processor < 8; ++processor) {
+      if (mask()[processor]) CPU_SET(processor, &set);
+    }
+    return set;
+  }
+  bool allow(const cpu_set_t &processors) override {
+    for (int processor = 0; processor < 8; ++processor)
+      asked[processor] = CPU_ISSET(processor, &processors);
+    if (asked.count() == 1 && asked_during_move.any()) asked = asked_during_move;
+    return true;
+  }
+  std::bitset<8> mask() const { return cpuset & asked; }
+
+  std::bitset<8> cpuset{0x0f}, asked{0xff}, asked_during_move;
+};
+
+TEST(Scheduler, AMovedThreadStillGrowsWithItsCpuset) {
+  FakeKernel kernel;
+  kernel.move_to(1);
+  kernel.cpuset = 0x3f;
+  EXPECT_EQ(kernel.mask(), 0x3f);
+}
+
+TEST(Scheduler, AMovedThreadKeepsItsBinding) {
+  FakeKernel kernel;
+  kernel.asked = 0x06;
+  kernel.move_to(1);
+  kernel.cpuset = 0x3f;
+  EXPECT_EQ(kernel.mask(), 0x06);
+}
+
+TEST(Scheduler, AMoveKeepsAMaskThatAnotherThreadSetsMeanwhile) {
+  FakeKernel kernel;
+  kernel.asked_during_move = 0x0c;
+  kernel.move_to(1);
+  EXPECT_EQ(kernel.mask(), 0x0c);
 }
 
 TEST(Scheduler, SeesMoreThreadsThanProcessors) {
