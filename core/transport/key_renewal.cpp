@@ -14,8 +14,9 @@ namespace transom::transport {
 namespace {
 
 constexpr Nanoseconds between_looks = std::chrono::microseconds(100);
-/// A hook waits this long for a thread that shows no sign of life.
-constexpr Nanoseconds hooks_patience = std::chrono::seconds(1);
+/// A hook waits this long for a thread that shows no sign of life. Another may hold the engine lock
+/// for seconds, to register a large window. It counts looks, as a job may be suspended for hours.
+constexpr std::int64_t hooks_patience = std::chrono::seconds(20) / between_looks;
 
 /// Rises for as long as a thread is taking keys back.
 std::atomic<std::uint64_t> looks{0};
@@ -57,10 +58,9 @@ void await_renewal() {
   const std::uint64_t invalidations = memory::Watch::count_invalidations();
   wake_service(state->rank);
   std::uint64_t looks_seen = looks;
-  for (auto seen_at = Clock::now(); invalidations_dealt_with < invalidations;) {
-    const auto now = Clock::now();
-    if (const std::uint64_t count = looks; std::exchange(looks_seen, count) != count) seen_at = now;
-    if (now - seen_at > hooks_patience) return;
+  for (std::int64_t in_vain = 0; invalidations_dealt_with < invalidations; ++in_vain) {
+    if (const std::uint64_t count = looks; std::exchange(looks_seen, count) != count) in_vain = 0;
+    if (in_vain == hooks_patience) return;
     // Unlike the C library's sleep, this is no point of cancellation.
     const timespec moment{0, between_looks.count()};
     memory::raw_call(SYS_nanosleep, &moment, 0);

@@ -3,13 +3,13 @@
 
 #include "comm/lifecycle.hpp"
 #include "rma/window.hpp"
-#include "runtime/runtime.hpp"
+#include "start_once.hpp"
 
 namespace transom::rma {
 namespace {
 
 TEST(StrayMessages, AreRefusedByTheirTarget) {
-  runtime::start();
+  runtime::start_once();
   Window window(comm::self(), {});
   window.notifications().set_count(2);
   const auto receive = [&](const Header &header) {
