@@ -20,8 +20,9 @@ using Stage = Handshake::Stage;
 constexpr std::string_view name_prefix = "transom-";
 /// Programs built for MPICH have no room for more.
 constexpr std::size_t longest_name = 255;
-/// Callers speak as soon as they can, so only strangers pile up.
-constexpr std::size_t most_silent_callers = 32;
+/// Callers speak as soon as they can, so only strangers pile up in silence. The answered are
+/// counted apart: they call again if they are dropped, and must not push out one that would not.
+constexpr std::ptrdiff_t most_callers_at_a_stage = 32;
 /// Past the deadline, for a handshake that has begun. Otherwise a short timeout would admit nobody.
 constexpr std::chrono::milliseconds grace{500};
 constexpr std::chrono::milliseconds nap_between_turns{10};
@@ -67,8 +68,11 @@ Handshake find_owner(const std::vector<std::string_view> &fields, Deadline deadl
       // An address such as a container bridge's may lead back to this machine, where any user may
       // listen, and a port would refuse the call.
       const bool is_new = call.is_tcp() && call.stage() == Stage::challenging;
-      is_new &&tcp::is_from_this_machine(call.connection()) ? call.give_up()
-                                                            : call.advance(fields[1]);
+      if (is_new && tcp::is_from_this_machine(call.connection())) {
+        call.give_up();
+      } else {
+        call.advance(fields[1]);
+      }
       if (call.stage() == Stage::proven) return std::move(call);
     }
     std::erase_if(calls, has_ended);
@@ -136,7 +140,10 @@ void Port::take_call(const FileDescriptor &listener) {
   if (!connection || (is_local ? !is_same_user(connection) : tcp::is_from_this_machine(connection)))
     return;
   if (!is_local) tcp::tune(connection);
-  if (callers_.size() == most_silent_callers) callers_.pop_front();
+  for (const Stage stage : {Stage::awaiting_challenge, Stage::awaiting_proof}) {
+    if (std::ranges::count(callers_, stage, &Handshake::stage) >= most_callers_at_a_stage)
+      callers_.erase(std::ranges::find(callers_, stage, &Handshake::stage));
+  }
   callers_.emplace_back(Handshake::Role::port, std::move(connection), !is_local);
 }
 
