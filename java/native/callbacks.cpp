@@ -1,6 +1,7 @@
 // MPI passes a reduction or an error handler no context, and may call one on a thread of its own.
 // So each reduction in flight is known by which of these functions MPI was given.
 #include <array>
+#include <cstdarg>
 #include <cstdio>
 #include <mutex>
 #include <utility>
@@ -42,7 +43,12 @@ void reduce(void *in, void *inout, int *count, MPI_Datatype * /*type*/) {
 
 template <int entry>
 void handle_error(void **owner, int *code, ...) {  // NOLINT(cert-dcl50-cpp): MPI's signature
-  run(error, entry, *owner, 0, *code);
+  // Transom adds the handler's id. Java ignores what another MPI library has there.
+  std::va_list rest;
+  va_start(rest, code);
+  const MPI_Aint id = va_arg(rest, MPI_Aint);
+  va_end(rest);
+  run(error, entry, *owner, id, *code);
 }
 
 int query(void *id, MPI_Status *status) {

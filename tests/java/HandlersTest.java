@@ -1,6 +1,7 @@
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.lang.ref.WeakReference;
@@ -9,8 +10,10 @@ import java.util.List;
 import mpi.Comm;
 import mpi.Datatype;
 import mpi.Errhandler;
+import mpi.Info;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Session;
 import mpi.Win;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -102,6 +105,17 @@ class HandlersTest extends Scenarios {
     MPI.COMM_SELF.setErrhandler(noter());
     assertFails(MPI.ERR_COUNT, () -> Datatype.createContiguous(-1, INT));
     assertEquals(List.of("MPI_COMM_SELF", MPI.ERR_COUNT), noted);
+  }
+
+  @Test
+  void aHandlerHearsOfAnObjectThatCouldNotBeMade() throws MPIException {
+    Info info = new Info();
+    info.set("thread_level", "many");
+    Errhandler handler = Errhandler.forSession((owner, code) -> noted.add(code));
+    MPIException failure = assertThrows(MPIException.class, () -> new Session(info, handler));
+    assertEquals(List.of(failure.getErrorCode()), noted);
+    handler.free();
+    info.free();
   }
 
   @Test

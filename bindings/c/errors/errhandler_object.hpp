@@ -34,6 +34,9 @@ std::shared_ptr<ErrhandlerObject> errhandler_for(ErrorOwner owner, ErrhandlerObj
 /// Null if the program has set none, or the owner is not live.
 std::shared_ptr<ErrhandlerObject> errhandler_of(ErrorOwner owner);
 
+/// Safe while another thread asks for the id.
+MPI_Aint read_id(const ErrhandlerObject &errhandler);
+
 /// Safe while another thread sets the handler of the object that `member` belongs to.
 std::shared_ptr<ErrhandlerObject> read_errhandler(const std::shared_ptr<ErrhandlerObject> &member);
 

@@ -97,6 +97,11 @@ ErrhandlerPtr errhandler_of(ErrorOwner owner) {
   return std::visit([](auto handle) { return errhandler_behind(handle); }, owner);
 }
 
+MPI_Aint read_id(const ErrhandlerObject &errhandler) {
+  const std::lock_guard guard(errhandler_mutex);
+  return errhandler.id;
+}
+
 ErrhandlerPtr read_errhandler(const ErrhandlerPtr &member) {
   const std::lock_guard guard(errhandler_mutex);
   return member;

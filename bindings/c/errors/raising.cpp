@@ -51,10 +51,11 @@ std::string circumstances(ErrorOwner owner) {
               site.empty() ? "" : " at ", site);
 }
 
+/// The id tells apart handlers that share a function. The owner cannot: it may be null or closed.
 template <class Handle>
-void call_function(void (*function)(Handle *, int *, ...), ErrorOwner owner, int *code) {
-  Handle handle = std::get<Handle>(owner);
-  function(&handle, code);
+void call_function(void (*function)(Handle *, int *, ...), const Recipient &recipient, int *code) {
+  Handle handle = std::get<Handle>(recipient.owner);
+  function(&handle, code, read_id(*recipient.errhandler));
 }
 
 /// Returns the code, which the program's handler may have changed.
@@ -71,7 +72,7 @@ int deliver(const Recipient &recipient, const char *function, int code, std::str
   std::visit(
       [&]<class Behaviour>(Behaviour behaviour) {
         if constexpr (std::is_pointer_v<Behaviour>) {
-          call_function(behaviour, recipient.owner, &code);
+          call_function(behaviour, recipient, &code);
         } else if (behaviour == Action::end_job) {
           end_job(failure(function, code, cause) + circumstances(recipient.owner),
                   code == MPI_SUCCESS ? MPI_ERR_OTHER : code);

@@ -13,7 +13,7 @@ final class Callbacks {
       if (family == REDUCTION) {
         Reduction.apply(entry, first, second, number);
       } else if (family == ERROR) {
-        Errhandler.apply(entry, first, number);
+        Errhandler.apply(entry, first, second, number);
       } else {
         Grequest.apply(entry, first, second);
       }

@@ -14,6 +14,9 @@ public final class Errhandler extends Handle implements Freeable {
   /** In the order in which to ask whether they have ended. */
   private static final Queue<Long> IDS = new ConcurrentLinkedQueue<>();
 
+  /** Known once a handler has been made. */
+  private static volatile boolean hasIds;
+
   /**
    * Runs on the thread of the failing call, which then throws {@link MPIException}.
    *
@@ -70,7 +73,7 @@ public final class Errhandler extends Handle implements Freeable {
     }
     try (Call call = Call.begin("MPI_Errhandler_free")) {
       // A handle by which a Java function is found must not change.
-      boolean isKey = FUNCTIONS.containsKey(handle) && idOf(call, handle) == 0;
+      boolean isKey = !hasIds && FUNCTIONS.containsKey(handle);
       call.finish(isKey ? 0 : Native.MPI_Errhandler_free(call.holding(handle)), 0);
       update(Abi.MPI_ERRHANDLER_NULL);
     }
@@ -84,6 +87,7 @@ public final class Errhandler extends Handle implements Freeable {
       long id = idOf(call, call.longAt(handle));
       FUNCTIONS.put(id == 0 ? call.longAt(handle) : id, function);
       if (id != 0) {
+        hasIds = true;
         IDS.add(id);
         // Each new handler looks at two older ones, so that those which have ended cannot pile up.
         forgetIfEnded(call, IDS.poll());
@@ -93,16 +97,15 @@ public final class Errhandler extends Handle implements Freeable {
     }
   }
 
-  static void apply(int kind, long owner, int code) throws MPIException {
+  static void apply(int kind, long owner, long id, int code) throws MPIException {
+    FUNCTIONS.get(hasIds ? id : handlerOf(Kind.values()[kind], owner)).call(owner, code);
+  }
+
+  private static long handlerOf(Kind kind, long owner) throws MPIException {
     try (Call call = Call.begin("getErrhandler")) {
       long handle = call.slot();
-      call.finish((int) Kind.values()[kind].get.applyAsLong(owner, handle), 0);
-      long id = idOf(call, call.longAt(handle));
-      Function<Long> function = FUNCTIONS.get(id == 0 ? call.longAt(handle) : id);
-      if (id != 0) {
-        call.finish(Native.MPI_Errhandler_free(handle), 0);
-      }
-      function.call(owner, code);
+      call.finish((int) kind.get.applyAsLong(owner, handle), 0);
+      return call.longAt(handle);
     }
   }
 
