@@ -7,6 +7,8 @@ transom_compile_by_folder(transom_core)
 # The datatype engine's time goes to its loops, not to headers, so its files build side by side.
 file(GLOB datatype_sources datatype/*.cpp)
 set_source_files_properties(${datatype_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# A thread's canary reads as zero in the middle of a swap, if adopted pages have become its stack.
+set_source_files_properties(memory/adoption/swap.cpp PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 target_include_directories(transom_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(transom_core PUBLIC TRANSOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(transom_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
