@@ -19,7 +19,8 @@ SharedSend::SharedSend(const datatype::Buffer &data)
               {0, data.bytes()}) {}
 
 bool SharedSend::try_offer() {
-  if (export_.offer_if_shared(true) == memory::Export::Source::none) return false;
+  using memory::Export;
+  if (export_.offer_if_shared(true, Export::Term::brief) == Export::Source::none) return false;
   // Another thread may have taken the offer back already, as for a fork.
   const auto [version, mappable] = record_.as<memory::ExportRecord>()->read();
   version_ = version;

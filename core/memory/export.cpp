@@ -7,6 +7,7 @@
 #include "memory/host_file.hpp"
 #include "memory/shared_memory.hpp"
 #include "memory/system/procfs.hpp"
+#include "memory/watching/monitor.hpp"
 
 namespace transom::memory {
 
@@ -30,7 +31,7 @@ void Export::enlist(Ledger &ledger) {
   if (!std::exchange(is_enlisted_, true)) ledger.exports.add(pages_under(range_), *this);
 }
 
-Export::Source Export::offer_if_shared(bool takes_adopted_pages) {
+Export::Source Export::offer_if_shared(bool takes_adopted_pages, Term term) {
   if (range_.is_empty()) return Source::none;
   const std::uint64_t address = base_ + range_.first;
   if (const auto offset = SharedMemory::offset_of(pointer_to(address), range_.size())) {
@@ -47,7 +48,9 @@ Export::Source Export::offer_if_shared(bool takes_adopted_pages) {
   }
   const bool is_alloc_mem = piece->origin == Piece::Origin::alloc_mem;
   if (!is_alloc_mem && !takes_adopted_pages) return Source::none;
-  is_irreplaceable_ = is_alloc_mem && (!takes_adopted_pages || prepare_to_adopt() != nullptr);
+  if (!is_alloc_mem) await_raw_calls();
+  is_irreplaceable_ = is_alloc_mem && term == Term::lasting &&
+                      (!takes_adopted_pages || prepare_to_adopt() != nullptr);
   if (!offer({&range_, 1})) return Source::none;
   return is_alloc_mem ? Source::transom : Source::adopted;
 }

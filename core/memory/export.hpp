@@ -24,8 +24,10 @@ class Export {
   Export &operator=(const Export &) = delete;
 
   enum class Source { none, transom, adopted };
+  /// A brief offer is not worth keeping its pages shared through a fork.
+  enum class Term { lasting, brief };
   /// Offers the whole range if it is shared already, and says how it came to be.
-  Source offer_if_shared(bool takes_adopted_pages);
+  Source offer_if_shared(bool takes_adopted_pages, Term term = Term::lasting);
   /// Adopts the pages under a part of the range. Returns null, or the reason for a refusal.
   const char *adopt(Range part);
   /// Replaces the offer. Returns false, and offers nothing, unless all the parts are shared.

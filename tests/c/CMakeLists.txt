@@ -39,7 +39,10 @@ foreach(folder rma one_sided adoption)
   add_scenarios(${folder}.user ${folder} 3 ENVIRONMENT ${as_user})
 endforeach()
 add_scenarios(rma.user.adoption_always rma 2 ENVIRONMENT ${as_user} TRANSOM_ADOPTION=always)
-foreach(scenario many_mappings_stop_adoption stranded_pages_act_as_private_ones)
+foreach(scenario many_mappings_stop_adoption stranded_pages_act_as_private_ones
+                 a_pull_from_shared_pages_needs_no_adoption
+                 a_send_takes_no_pages_that_another_thread_has_unmapped
+                 a_window_takes_no_pages_that_another_thread_has_unmapped)
   add_scenarios(adoption.${scenario} adoption 2 ARGUMENTS ${scenario} ENVIRONMENT ${as_user})
 endforeach()
 foreach(call ptrace userfaultfd)

@@ -152,6 +152,7 @@ const char *adopt(Pages pages) {
   const Pages static_data = static_data_at(pages.first);
   // Its first call allocates.
   most_mappings();
+  await_raw_calls();
 
   const LedgerLock ledger;
   if (ledger->file_origin_of(pages)) return nullptr;

@@ -12,6 +12,7 @@
 #include "base/file_descriptor.hpp"
 #include "base/settings.hpp"
 #include "base/threads.hpp"
+#include "base/waiting.hpp"
 #include "memory/adoption/give_back.hpp"
 #include "memory/adoption/swap.hpp"
 #include "memory/host_file.hpp"
@@ -25,6 +26,7 @@ namespace {
 constexpr int user_mode_only = 1;
 constexpr std::uint64_t write_protects_shared_memory = 1 << 12;
 constexpr std::uint64_t write_protect_mode = 2;
+constexpr std::uint64_t write_protect_request = 0xc018aa06;
 
 struct Monitor {
   std::mutex mutex;
@@ -170,6 +172,14 @@ void stop_monitor() {
   monitor().stop_signal = {};
   const LedgerLock ledger;
   raw_call(SYS_close, std::exchange(events, -1));
+}
+
+void await_raw_calls() {
+  // From before such a call takes effect until its event is read, Linux refuses this request
+  // without a look at its argument.
+  spin_until([] {
+    return events < 0 || raw_call(SYS_ioctl, events, write_protect_request, 0) != -EAGAIN;
+  });
 }
 
 bool start_monitoring(const Piece &piece) {

@@ -12,6 +12,10 @@ namespace transom::memory {
 const char *start_monitor();
 /// Ends its thread, unless stranded pages still need it.
 void stop_monitor();
+/// A raw call frees an address before the monitor hears of it, so another thread may have new pages
+/// where the ledger still lists a piece. Whoever takes the ledger's lock after this finds no such
+/// piece under memory that it had before. The caller must not hold that lock.
+void await_raw_calls();
 
 // The rest need the ledger's exclusive lock.
 

@@ -1,5 +1,8 @@
 /* Long data that is resent unchanged is adopted, and then copied once. */
 #define _GNU_SOURCE
+#include <dirent.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -123,6 +126,38 @@ SCENARIO(a_resent_buffer_stays_the_programs_own, PROMISE) {
   munmap(received, BYTES);
 }
 
+SCENARIO(an_offer_of_pages_can_be_cancelled_probed_and_restarted, PROMISE) {
+  long *sent = map_longs(BYTES), *received = map_longs(BYTES);
+  MPI_Request request;
+  MPI_Message message;
+  MPI_Status status;
+  int is_cancelled;
+  send_until_adopted(sent, received);
+  MPI_Send_init(sent, COUNT, MPI_LONG, next, 1, comm, &request);
+  for (long round = 1; round <= 3; round++) {
+    MPI_Start(&request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, &status);
+    MPI_Test_cancelled(&status, &is_cancelled);
+    CHECK(is_cancelled);
+    MPI_Barrier(comm);
+
+    /* Too small a change to be noticed. */
+    sent[0] = -round;
+    const long before = read_counter("transom_single_copies");
+    MPI_Start(&request);
+    MPI_Mprobe(previous, 1, comm, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(received, COUNT, MPI_LONG, &message, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(read_counter("transom_single_copies"), before + 1);
+    CHECK_EQUAL(received[0], -round);
+    MPI_Barrier(comm);
+  }
+  MPI_Request_free(&request);
+  munmap(sent, BYTES);
+  munmap(received, BYTES);
+}
+
 static void fork_a_child(void) {
   int status;
   const pid_t child = fork();
@@ -198,4 +233,120 @@ SCENARIO(a_long_send_ends_while_its_receiver_computes, ALLOCATE | PROMISE) {
   MPI_Win_unlock_all(w.win);
   close_window(&w);
   MPI_Free_mem(data);
+}
+
+/* The id of the thread that hears of raw system calls, or 0. */
+static pid_t find_monitor(void) {
+  pid_t found = 0;
+  DIR *threads = opendir("/proc/self/task");
+  for (const struct dirent *entry; (entry = readdir(threads)) != NULL;) {
+    char path[300], name[32] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%s/comm", entry->d_name);
+    FILE *file = fopen(path, "r");
+    if (file == NULL) continue;
+    if (fgets(name, sizeof name, file) && strcmp(name, "transom-memory\n") == 0)
+      found = atoi(entry->d_name);
+    fclose(file);
+  }
+  closedir(threads);
+  return found;
+}
+
+SCENARIO(a_pull_from_shared_pages_needs_no_adoption, PROMISE | BY_NAME) {
+  long *sent = allocate_longs(COUNT), *received = map_longs(BYTES);
+  send_until_adopted(sent, received);
+  CHECK_EQUAL(find_monitor(), 0);
+  MPI_Free_mem(sent);
+  munmap(received, BYTES);
+}
+
+static void *unmap_by_raw_call(void *memory) {
+  CHECK_EQUAL(raw_call(SYS_munmap, (long)memory, BYTES, 0, 0, 0), 0);
+  return NULL;
+}
+
+/* Returns with new pages at the address, while the thread that unmapped the old ones is still held
+ * in its call. The monitor is late, since it may use only a processor that this thread leaves. */
+static pthread_t replace_behind_the_monitor(long *memory) {
+  cpu_set_t here;
+  pthread_t thread;
+  CPU_ZERO(&here);
+  CPU_SET(sched_getcpu(), &here);
+  CHECK(find_monitor() != 0 && sched_setaffinity(0, sizeof here, &here) == 0);
+  CHECK(sched_setaffinity(find_monitor(), sizeof here, &here) == 0);
+  CHECK(sched_setscheduler(find_monitor(), SCHED_IDLE, &(struct sched_param){0}) == 0);
+  CHECK(pthread_create(&thread, NULL, unmap_by_raw_call, memory) == 0);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
+  while (mmap(memory, BYTES, PROT_READ | PROT_WRITE, flags, -1, 0) != memory) {
+  }
+  return thread;
+}
+
+SCENARIO(a_send_takes_no_pages_that_another_thread_has_unmapped, PROMISE | BY_NAME) {
+  long *received = map_longs(BYTES);
+  for (long round = 1; round <= 8; round++) {
+    long *sent = map_longs(BYTES);
+    send_until_adopted(sent, received);
+    if (rank == 0) {
+      const pthread_t thread = replace_behind_the_monitor(sent);
+      fill(sent, COUNT, 0);
+      sent[0] = -round;
+      MPI_Send(sent, COUNT, MPI_LONG, 1, 0, comm);
+      pthread_join(thread, NULL);
+    } else if (rank == 1) {
+      MPI_Recv(received, COUNT, MPI_LONG, 0, 0, comm, MPI_STATUS_IGNORE);
+      CHECK_EQUAL(received[0], -round);
+    }
+  }
+}
+
+SCENARIO(a_window_takes_no_pages_that_another_thread_has_unmapped, PROMISE | BY_NAME) {
+  long *received = map_longs(BYTES);
+  for (long round = 1; round <= 8; round++) {
+    long *memory = map_longs(BYTES);
+    long seen = 0;
+    send_until_adopted(memory, received);
+    const pthread_t thread = replace_behind_the_monitor(memory);
+    memory[0] = -round;
+    MPI_Win win = expose(memory, BYTES);
+    MPI_Get(&seen, 1, MPI_LONG, next, 0, 1, MPI_LONG, win);
+    conceal(&win);
+    pthread_join(thread, NULL);
+    CHECK_EQUAL(seen, -round);
+  }
+}
+
+static void *send_from_own_stack(void *received) {
+  long sent[COUNT];
+  send_until_adopted(sent, received);
+  return NULL;
+}
+
+static void *fork_from_deep_frames(void *unused) {
+  long frames[COUNT / 4];
+  fill(frames, LENGTH(frames), 5);
+  fork_a_child();
+  check_from(rank, frames, LENGTH(frames), 5);
+  return unused;
+}
+
+static void run_thread(void *(*body)(void *), void *argument, void *stack) {
+  pthread_t thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  if (stack != NULL) pthread_attr_setstack(&attributes, stack, BYTES);
+  CHECK(pthread_create(&thread, &attributes, body, argument) == 0);
+  CHECK(pthread_join(thread, NULL) == 0);
+  pthread_attr_destroy(&attributes);
+}
+
+SCENARIO(a_resent_buffer_may_be_or_become_a_stack, PROMISE) {
+  long *sent = map_longs(BYTES), *received = map_longs(BYTES);
+  run_thread(send_from_own_stack, received, NULL);
+  run_thread(fork_from_deep_frames, NULL, NULL);
+  send_until_adopted(sent, received);
+  run_thread(fork_from_deep_frames, NULL, sent);
+  CHECK(is_ordinary_memory(sent + COUNT - 1));
+  munmap(sent, BYTES);
+  munmap(received, BYTES);
 }
