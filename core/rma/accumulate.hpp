@@ -35,7 +35,8 @@ struct Accumulate {
 };
 
 enum class Layouts {
-  /// All three buffers have the same dense, predefined type, and the operand is not the result.
+  /// All three buffers have the same predefined type, which is dense if anything is fetched or
+  /// replaced. The operand is not the result.
   one_run,
   any,
 };

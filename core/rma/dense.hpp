@@ -90,6 +90,25 @@ template <Tier tier>
                  });
 }
 
+/// MPI_MINLOC or MPI_MAXLOC on pairs with padding, which their kernels step over.
+template <Tier tier>
+[[gnu::always_inline]] inline bool try_on_padded_pairs(Window &window, const Run<tier> &run,
+                                                       datatype::Operation operation,
+                                                       const void *origin) {
+  if (!run.type.is_predefined() || operation >= datatype::Operation::replace ||
+      static_cast<std::uint64_t>(run.count - 1) >= longest_run) {
+    return false;
+  }
+  const std::int64_t bytes = (run.count - 1) * run.type.extent() + run.type.true_upper_bound();
+  return window.try_mapped_in_any_epoch(
+      run.rank, run.displacement, bytes, [&](std::byte *target, Range touched, Control &control) {
+        apply<Layouts::one_run>(
+            {run.at(target), touched, operation, run.at(origin), run.at(nullptr), 0},
+            control.stripes);
+        return true;
+      });
+}
+
 /// The result is null if nothing is fetched.
 template <Tier tier>
 [[gnu::always_inline]] inline bool accumulate(Window &window, const Run<tier> &run,
@@ -98,7 +117,9 @@ template <Tier tier>
   return LIKELY(run.type.supports(operation) &&
                 (is_address(origin) || operation == datatype::Operation::no_op) &&
                 origin != result) &&
-         try_atomically(window, run, operation, origin, result, nullptr);
+         (tier == Tier::run && !run.type.is_dense() && result == nullptr
+              ? try_on_padded_pairs(window, run, operation, origin)
+              : try_atomically(window, run, operation, origin, result, nullptr));
 }
 
 template <Tier tier>
