@@ -144,7 +144,7 @@ Routine barrier(Scope scope) {
   return scope.communicator.is_inter() ? barrier_across(scope) : local_barrier(scope);
 }
 
-Routine broadcast(Scope scope, const Buffer &data, int root) {
+[[gnu::flatten]] Routine broadcast(Scope scope, const Buffer &data, int root) {
   if (!scope.communicator.is_inter()) return local_broadcast(scope, data, root);
   if (root == no_process) return {};
   if (root == this_root) return algorithms::send_to(scope.peers(), 0, data);
@@ -189,8 +189,8 @@ Routine exchange_with_neighbours(Scope scope, Blocks outgoing, Blocks incoming) 
   co_await team.round();
 }
 
-Routine reduce(Scope scope, const Buffer &mine, const Buffer &result, const Reducer &reducer,
-               int root) {
+[[gnu::flatten]] Routine reduce(Scope scope, const Buffer &mine, const Buffer &result,
+                                const Reducer &reducer, int root) {
   if (!scope.communicator.is_inter()) return local_reduce(scope, mine, result, reducer, root);
   if (root == no_process) return {};
   if (root == this_root) return algorithms::receive_from(scope.peers(), 0, result);

@@ -26,6 +26,7 @@ Routine broadcast_down_tree(Team team, Buffer data, int root) {
   if (position != 0) {
     team.receive(rank_at(position & -(span * radix)), data);
     co_await team.round();
+    if (span == 1 || position + 1 == size) co_return;
   }
   while ((span /= radix) > 0) {
     for (int child = 1; child < radix && position + child * span < size; ++child) {

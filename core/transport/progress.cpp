@@ -197,8 +197,8 @@ namespace {
 
 /// `next_review` returns how long the wait may sleep.
 template <class NextReview>
-void wait(FunctionRef<bool()> condition, FunctionRef<std::string()> subject, NeededRanks needed,
-          NextReview next_review) {
+[[gnu::noinline]] void wait(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                            NeededRanks needed, NextReview next_review) {
   const Watcher::Visit visit(state->watcher.get());
   std::atomic<bool> &is_attended = state->host.own_mailbox().is_attended;
   LongWait long_wait(subject, needed);
@@ -228,9 +228,12 @@ void wait(FunctionRef<bool()> condition, FunctionRef<std::string()> subject, Nee
 
 }  // namespace
 
-void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
-                NeededRanks needed) {
-  if (!condition()) wait(condition, subject, needed, [] { return forever; });
+[[gnu::flatten]] void wait_until(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,
+                                 NeededRanks needed) {
+  if (condition()) return;
+  // In a stream, the message is there already.
+  if (!state->network && try_serve() && !is_any_task_ready() && condition()) return;
+  wait(condition, subject, needed, [] { return forever; });
 }
 
 void wait_and_review(FunctionRef<bool()> condition, FunctionRef<std::string()> subject,

@@ -117,7 +117,7 @@ void SharedChannel::set_blocked(int peer, bool is_blocked) {
   return found != foreign_peers_.end() ? found->second : -1;
 }
 
-bool SharedChannel::poll() {
+[[gnu::flatten]] bool SharedChannel::poll() {
   Ring &ring = host_.own_mailbox().ring;
   int count = 0;
   is_receiver_satisfied = false;

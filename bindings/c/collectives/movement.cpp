@@ -67,8 +67,8 @@ void barrier(Form form, CommObject &comm) {
   CollectiveCall(form, comm).run([](Scope scope) { return comm::barrier(scope); });
 }
 
-void bcast(Form form, void *buffer, MPI_Count count, MPI_Datatype datatype, int root,
-           CommObject &comm) {
+[[gnu::flatten]] void bcast(Form form, void *buffer, MPI_Count count, MPI_Datatype datatype,
+                            int root, CommObject &comm) {
   CollectiveCall call(form, comm);
   const auto [is_root, is_member] = call.role(root);
   const Buffer data = is_root || is_member

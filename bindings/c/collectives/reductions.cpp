@@ -57,8 +57,8 @@ void scatter_reduction(CollectiveCall &call, const Reduction &reduction, const B
 
 }  // namespace
 
-void reduce(Form form, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype,
-            MPI_Op op, int root, CommObject &comm) {
+[[gnu::flatten]] void reduce(Form form, const void *sendbuf, void *recvbuf, MPI_Count count,
+                             MPI_Datatype datatype, MPI_Op op, int root, CommObject &comm) {
   CollectiveCall call(form, comm);
   const auto [is_root, is_member] = call.role(root);
   if (!is_root && is_member && sendbuf == MPI_IN_PLACE)
@@ -72,8 +72,8 @@ void reduce(Form form, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_
   });
 }
 
-void allreduce(Form form, const void *sendbuf, void *recvbuf, MPI_Count count,
-               MPI_Datatype datatype, OpObject &op, CommObject &comm) {
+[[gnu::flatten]] void allreduce(Form form, const void *sendbuf, void *recvbuf, MPI_Count count,
+                                MPI_Datatype datatype, OpObject &op, CommObject &comm) {
   CollectiveCall call(form, comm);
   call.run([r = Reduction(call, sendbuf, count, recvbuf, count, datatype, op)](Scope scope) {
     return comm::allreduce(scope, r.mine, r.result, r);
