@@ -19,10 +19,13 @@ constexpr Nanoseconds lock_nap = std::chrono::microseconds(50);
 
 /// A yield that lasts this long gave a whole time slice to a thread that does not yield back.
 constexpr Nanoseconds costly_yield = std::chrono::microseconds(500);
+/// One costly yield may be a passing daemon. Two within this time are not.
+constexpr Nanoseconds gap_between_costly_yields = std::chrono::milliseconds(20);
 constexpr Nanoseconds pause_from_yielding = std::chrono::milliseconds(100);
-constexpr Nanoseconds longest_spin_beside_strangers = std::chrono::microseconds(50);
+constexpr Nanoseconds longest_spin_beside_strangers = std::chrono::microseconds(10);
 
 std::atomic<bool> ranks_outnumber_cores{false};
+std::atomic<Clock::time_point> last_costly_yield_at{};
 std::atomic<Clock::time_point> yields_resume_at{};
 
 void relax_processor() {
@@ -61,7 +64,9 @@ bool Backoff::pause() {
   }
   sched_yield();
   if (is_oversubscribed()) return true;
-  if (const auto back_at = Clock::now(); back_at - now >= costly_yield)
+  const auto back_at = Clock::now();
+  if (back_at - now >= costly_yield &&
+      now - last_costly_yield_at.exchange(back_at) < gap_between_costly_yields)
     yields_resume_at.store(back_at + pause_from_yielding, std::memory_order_relaxed);
   return true;
 }
