@@ -13,7 +13,7 @@ void BiasedLock::lock_without_bias() {
 }
 
 bool BiasedLock::try_lock_without_bias() {
-  if (is_held_by_bias_.load(std::memory_order_relaxed) || !fallback_.try_lock()) return false;
+  if (!fallback_.try_lock()) return false;
   enter_without_bias();
   return true;
 }

@@ -18,7 +18,11 @@ class BiasedLock {
     if (!enter_by_bias()) [[unlikely]]
       lock_without_bias();
   }
-  bool try_lock() { return enter_by_bias() || try_lock_without_bias(); }
+  /// It fails for the holder too, which a signal's handler may have interrupted.
+  bool try_lock() {
+    return !is_held_by_bias_.load(std::memory_order_relaxed) &&
+           (enter_by_bias() || try_lock_without_bias());
+  }
   void unlock() {
     if (is_held_without_bias_) [[unlikely]] {
       is_held_without_bias_ = false;

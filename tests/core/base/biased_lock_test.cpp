@@ -42,6 +42,7 @@ TEST(BiasedLock, RefusesATryWhileItIsHeld) {
   for (const int earlier : {0, 1000}) {
     for (int count = 0; count < earlier; ++count) const std::lock_guard guard(lock);
     const std::lock_guard guard(lock);
+    EXPECT_FALSE(lock.try_lock());
     std::thread([&] { EXPECT_FALSE(lock.try_lock()); }).join();
   }
 }
