@@ -62,8 +62,7 @@ struct Choice {
 
 /// No colour could say this, since each process numbers hosts and other jobs in its own way.
 bool is_kin(int peer, Kinship kinship) {
-  if (kinship == Kinship::host)
-    return transport::host_of(peer) == transport::host_of(transport::rank());
+  if (kinship == Kinship::host) return transport::is_on_this_host(peer);
   if (kinship == Kinship::job) return peer < transport::size();
   return kinship == Kinship::none || peer == transport::rank();
 }

@@ -95,6 +95,13 @@ Environment own_environment() {
   return environment;
 }
 
+std::vector<std::string> assignments_of(const Environment &environment) {
+  std::vector<std::string> assignments;
+  assignments.reserve(environment.size());
+  for (const auto &[name, value] : environment) assignments.push_back(text(name, '=', value));
+  return assignments;
+}
+
 std::vector<char *> pointers_to(const std::vector<std::string> &strings) {
   std::vector<char *> pointers;
   pointers.reserve(strings.size() + 1);

@@ -32,6 +32,8 @@ void set_variables(Environment &target, const Options &options, const Program &p
                    const Environment &own);
 
 Environment own_environment();
+/// Each is NAME=VALUE.
+std::vector<std::string> assignments_of(const Environment &environment);
 /// The form that exec takes. It points into the strings.
 std::vector<char *> pointers_to(const std::vector<std::string> &strings);
 

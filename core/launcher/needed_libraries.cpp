@@ -13,6 +13,7 @@
 
 #include "base/error.hpp"
 #include "base/file_descriptor.hpp"
+#include "launcher/pipe.hpp"
 #include "launcher/words.hpp"
 
 namespace transom::launcher {
@@ -34,10 +35,9 @@ std::string read_terminated(const FileDescriptor &file, std::size_t offset) {
 }
 
 std::string output_of_loader(const Linkage &linkage, const Executable &executable) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system("make a pipe");
-  const FileDescriptor reading(ends[0]);
-  FileDescriptor writing(ends[1]);
+  FileDescriptor reading;
+  FileDescriptor writing;
+  make_pipe(reading, writing);
 
   std::vector<std::string> variables{"LD_TRACE_LOADED_OBJECTS=1"};
   if (const auto path = executable.environment.find("LD_LIBRARY_PATH");

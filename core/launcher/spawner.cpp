@@ -13,19 +13,13 @@
 #include "base/error.hpp"
 #include "bootstrap/wait_board.hpp"
 #include "launcher/console.hpp"
+#include "launcher/pipe.hpp"
 
 namespace transom::launcher {
 namespace {
 
 constexpr rlim_t descriptors_per_rank = 3;
 constexpr rlim_t spare_descriptors = 16;
-
-void make_pipe(FileDescriptor &reader, FileDescriptor &writer) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system("create a pipe");
-  reader = FileDescriptor(ends[0]);
-  writer = FileDescriptor(ends[1]);
-}
 
 void bind_self(const std::vector<int> &processors) {
   if (processors.empty()) return;
@@ -42,10 +36,7 @@ std::vector<std::string> environment_of(const Spawner::Job &job, int rank,
   environment["PMI_RANK"] = environment["MPI_LOCALRANKID"] = text(rank);
   environment["PMI_SIZE"] = environment["MPI_LOCALNRANKS"] = text(job.ranks);
   if (job.wait_board >= 0) environment[bootstrap::WaitBoard::variable] = text(job.wait_board);
-  std::vector<std::string> assignments;
-  assignments.reserve(environment.size());
-  for (const auto &[name, value] : environment) assignments.push_back(text(name, '=', value));
-  return assignments;
+  return assignments_of(environment);
 }
 
 }  // namespace

@@ -34,9 +34,7 @@ int run(std::span<const std::string> words) {
   for (const auto &variable : own_environment()) {
     if (variable.first.starts_with("MPIEXEC_")) executable.environment.insert(variable);
   }
-  std::vector<std::string> variables;
-  for (const auto &[name, value] : executable.environment)
-    variables.push_back(text(name, '=', value));
+  const std::vector<std::string> variables = assignments_of(executable.environment);
   execve(executable.path.c_str(), pointers_to(executable.arguments).data(),
          pointers_to(variables).data());
   fail_system(text("run '", executable.path, "'"));

@@ -23,7 +23,7 @@ void start_missing_parts(bool needs_network, bool needs_lifelines) {
 
 bool is_first_neighbour_in(std::span<const int> group) {
   return state->rank == *std::ranges::find_if(group, [](int peer) {
-           return peer < state->size && host_of(peer) == host_of(state->rank);
+           return peer < state->size && is_on_this_host(peer);
          });
 }
 

@@ -70,7 +70,7 @@ class Engine final : public Receiver {
  private:
   bool find_if_suitable(int peer) NEEDS_ENGINE_LOCK {
     if (!may_have_adapter() || peer >= state->size || !state->network) return false;
-    if (host_of(peer) == host_of(state->rank)) return device && device->traits().has_atomics;
+    if (is_on_this_host(peer)) return device && device->traits().has_atomics;
     const NetworkDevice chosen = state->network->device_to(peer);
     if (!opened_for_ && !chosen.name.empty()) {
       opened_for_ = chosen;

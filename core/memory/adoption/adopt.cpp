@@ -1,6 +1,5 @@
 #include "memory/adoption/adopt.hpp"
 
-#include <link.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
@@ -13,6 +12,7 @@
 #include "memory/devices.hpp"
 #include "memory/host_file.hpp"
 #include "memory/limits.hpp"
+#include "memory/system/libc.hpp"
 #include "memory/system/raw_call.hpp"
 #include "memory/watch.hpp"
 #include "memory/watching/hooks.hpp"
@@ -32,24 +32,6 @@ std::atomic<std::int64_t> fixed_cost{least_fixed_cost};
 constexpr std::uint64_t control_block_bytes = 1024;
 /// Counting the process's mappings takes time in proportion to their number.
 constexpr int adoptions_between_counts = 256;
-
-/// The writable segment of a loaded object that holds an address, if any does.
-Pages static_data_at(std::uint64_t address) {
-  Pages found{address, address};
-  dl_iterate_phdr(
-      [](dl_phdr_info *object, std::size_t, void *result) {
-        Pages &pages = *static_cast<Pages *>(result);
-        for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-          const Pages loaded = Pages::under(object->dlpi_addr + segment.p_vaddr, segment.p_memsz);
-          if (segment.p_type != PT_LOAD || !loaded.contains(pages.first)) continue;
-          pages = loaded;
-          return 1;
-        }
-        return 0;
-      },
-      &found);
-  return found;
-}
 
 bool has_mappings_to_spare() {
   static constinit int until_next_count = 0;
@@ -149,7 +131,7 @@ const char *prepare_to_adopt() {
 const char *adopt(Pages pages) {
   if (const char *refusal = prepare_to_adopt()) return refusal;
   if (!can_spare_addresses(pages.size())) return "the limit on address space, ulimit -v, is near";
-  const Pages static_data = static_data_at(pages.first);
+  const Pages static_data = loaded_segment_at(pages.first);
   // Its first call allocates.
   most_mappings();
   await_raw_calls();

@@ -14,22 +14,21 @@ void *libc_symbol(const char *name) {
   return library != nullptr ? dlsym(library, name) : nullptr;
 }
 
-Pages find_libcs_code() {
-  struct Search {
-    std::uint64_t function;
-    Pages found;
-  } search{address_of(libc_symbol("free")), {}};
-  const auto visit = [](dl_phdr_info *object, std::size_t, void *argument) {
-    auto &[function, found] = *static_cast<Search *>(argument);
-    for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-      const std::uint64_t first = object->dlpi_addr + segment.p_vaddr;
-      if (segment.p_type == PT_LOAD && function - first < segment.p_memsz)
-        found = Pages::under(first, segment.p_memsz);
-    }
-    return found.is_empty() ? 0 : 1;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.found;
+Pages loaded_segment_at(std::uint64_t address) {
+  Pages found{address, address};
+  dl_iterate_phdr(
+      [](dl_phdr_info *object, std::size_t, void *result) {
+        Pages &pages = *static_cast<Pages *>(result);
+        for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          const Pages loaded = Pages::under(object->dlpi_addr + segment.p_vaddr, segment.p_memsz);
+          if (segment.p_type != PT_LOAD || !loaded.contains(pages.first)) continue;
+          pages = loaded;
+          return 1;
+        }
+        return 0;
+      },
+      &found);
+  return found;
 }
 
 const char *objection_to_platform() {

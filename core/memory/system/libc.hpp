@@ -8,8 +8,8 @@ namespace transom::memory {
 /// takes the loader's lock.
 void *libc_symbol(const char *name);
 
-/// Empty if there is no such library. It takes that lock too.
-Pages find_libcs_code();
+/// The segment of a loaded object that holds an address, or no pages. It takes that lock too.
+Pages loaded_segment_at(std::uint64_t address);
 
 /// Why this process can have neither hooks nor a helper process, or null. It takes that lock too.
 const char *objection_to_platform();

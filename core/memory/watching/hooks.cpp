@@ -112,7 +112,7 @@ Detour detour(const char *name, Function *replacement, void **original = nullptr
 }  // namespace
 
 void find_hooked_functions() {
-  libcs_code = find_libcs_code();
+  libcs_code = loaded_segment_at(address_of(libc_symbol("free")));
   programs_break = static_cast<void **>(dlsym(RTLD_DEFAULT, "__curbrk"));
   detours = {detour("mmap", hooked_mmap),
              detour("munmap", forward<SYS_munmap>),

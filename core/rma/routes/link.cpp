@@ -16,8 +16,7 @@ Link::Link(std::shared_ptr<const Members> members, int rank)
     : members_(std::move(members)),
       destination_(*members_, rank),
       rank_(rank),
-      is_on_this_host_(transport::host_of(destination_.peer()) ==
-                       transport::host_of(transport::rank())) {}
+      is_on_this_host_(transport::is_on_this_host(destination_.peer())) {}
 
 bool Link::issue(Header header, Urgency urgency, const Buffer &data, SendObserver *observer,
                  int granule) {
