@@ -114,3 +114,21 @@ install_mpi4py_wheel() {
     build/venv/bin/pip install --quiet --disable-pip-version-check --only-binary :all: \
       --target build/mpi4py_wheel mpi4py==4.1.2
 }
+
+# The test of MemorySegment needs JDK 22 or later, which Debian 12 lacks. Rattler installs
+# conda-forge's in build/later_jdk, with no need for conda.
+install_later_jdk() {
+  if [[ -x build/later_jdk/bin/java ]] || compgen -G '/usr/lib/jvm/*-2[2-9]-*' >/dev/null; then return; fi
+  step "Installing JDK 25 in build/later_jdk"
+  build/venv/bin/pip install --quiet --disable-pip-version-check --only-binary :all: py-rattler==0.30.2
+  build/venv/bin/python - <<'END'
+import asyncio
+from rattler import VirtualPackage, install, solve
+
+async def main():
+    packages = await solve(["conda-forge"], ["openjdk 25.*"], virtual_packages=VirtualPackage.detect())
+    await install(packages, "build/later_jdk", show_progress=False)
+
+asyncio.run(main())
+END
+}

@@ -54,7 +54,7 @@ if(UCX_FOUND)
   add_java_test(two_hosts 2 LAUNCH --virtual-hosts 2 RUN -Dcollect=true Launch ${suites})
 endif()
 # The jar is built for JDK 17, so a later JDK that is installed beside it runs this from source.
-file(GLOB later_jdks /usr/lib/jvm/*-2[2-9]-* /usr/lib/jvm/*-[3-9][0-9]-*)
+file(GLOB later_jdks /usr/lib/jvm/*-2[2-9]-* /usr/lib/jvm/*-[3-9][0-9]-* ${PROJECT_BINARY_DIR}/later_jdk)
 if(Java_VERSION VERSION_GREATER_EQUAL 22)
   set(TRANSOM_JAVA_22 ${Java_JAVA_EXECUTABLE})
 endif()
